@@ -72,7 +72,7 @@ releases:
      glibc: "2.17", targets: sm_60 sm_70 sm_80 sm_89 compute_90, source: wheels}
   - {minor: "2.21", patches: 2.21.0, python: 3.10-3.13, cuda: "12.5", cudnn: "9.3",
      glibc: "2.27", targets: sm_60 sm_70 sm_80 sm_89 compute_90, source: wheels}
-  - {minor: "2.22", patches: 2.22.0, python: 3.10-3.14, cuda: "12.5", cudnn: "9.10",
+  - {minor: "2.22", patches: 2.22.0 2.22.1, python: 3.10-3.14, cuda: "12.5", cudnn: "9.10",
      glibc: "2.27", targets: sm_60 sm_70 sm_80 sm_89 compute_90, source: wheels}
 
 # Early patches with a wheel for a Python that the newest patch dropped.
@@ -179,6 +179,8 @@ limits:
      because: "it uses np.object, which NumPy 1.24 removed"}
   - {tensorflow: "<2.18", package: numpy, needs: "<2", cause: numpy-abi-mismatch, source: imports,
      because: it was compiled for NumPy 1}
+  - {tensorflow: ">=2.18,<=2.22.1", package: numpy, needs: "<2.6", cause: dependency-too-new, source: imports,
+     because: "it sets an attribute on np.issubdtype, which NumPy 2.6 does not allow"}
   - {tensorflow: "<2.9.1", package: protobuf, needs: "<3.21", cause: protobuf-version-mismatch,
      source: imports, because: protobuf 4 refuses its generated code}
   - {tensorflow: "==2.14.*", package: ml-dtypes, needs: "<0.3", cause: dependency-conflict, source: imports,
@@ -248,3 +250,66 @@ conda_forge:
   # Its name for a Python distribution, where PyPI's is unknown to it or means another package.
   names: {flatbuffers: python-flatbuffers, ml-dtypes: ml_dtypes, opt-einsum: opt_einsum,
           typing-extensions: typing_extensions}
+
+# The dependencies with which each release's newest patch trained. A plan installs nothing newer.
+# scripts/try_releases.py writes this section, which must stay the last one.
+#   imported  the packages that were imported while it trained
+#   pythons   the versions on the newest Python, then what differs on each Python before it
+tried:
+  "2.20":
+    imported: absl-py astunparse certifi charset-normalizer flatbuffers gast h5py idna keras ml-dtypes namex numpy
+              opt-einsum optree packaging pillow protobuf requests rich setuptools six termcolor typing-extensions
+              urllib3 wrapt
+    pythons:
+      "3.13": absl-py==2.5.1 astunparse==1.6.3 certifi==2026.10.19.post1 charset-normalizer==3.5.3 flatbuffers==26.12.11
+              gast==0.7.0 google-pasta==0.2.0 grpcio==1.86.1 h5py==3.16.0 idna==3.22 keras==3.16.0 libclang==18.1.1
+              markdown==3.11.5 markdown-it-py==4.4.0 markupsafe==3.0.4 mdurl==0.1.2 ml-dtypes==0.7.0 namex==0.1.0
+              numpy==2.5.5 nvidia-cublas-cu12==12.9.3.13 nvidia-cuda-cupti-cu12==12.9.79 nvidia-cuda-nvcc-cu12==12.9.86
+              nvidia-cuda-nvrtc-cu12==12.9.86 nvidia-cuda-runtime-cu12==12.9.79 nvidia-cudnn-cu12==9.29.0.40
+              nvidia-cufft-cu12==11.4.1.4 nvidia-curand-cu12==10.3.10.19 nvidia-cusolver-cu12==11.7.5.82
+              nvidia-cusparse-cu12==12.5.10.65 nvidia-nccl-cu12==2.32.7 nvidia-nvjitlink-cu12==12.9.86 opt-einsum==3.4.0
+              optree==0.20.0 packaging==26.4 pillow==13.0.0 protobuf==7.37.1 pygments==2.21.1 requests==2.34.2
+              rich==15.0.0 setuptools==84.2.1 six==1.17.0 tensorboard==2.20.0 tensorboard-data-server==0.7.2
+              termcolor==3.4.0 typing-extensions==4.16.0 urllib3==2.8.1 werkzeug==3.1.9 wheel==0.48.0 wrapt==2.5.2
+      "3.12": ""
+      "3.11": numpy==2.4.6
+      "3.10": keras==3.12.4 markdown==3.10.3 numpy==2.2.6 pillow==12.3.0 termcolor==3.3.0
+      "3.9": absl-py==2.3.1 grpcio==1.80.1 h5py==3.14.0 idna==3.20 importlib-metadata==8.7.1 keras==3.10.0 markdown==3.9
+             markdown-it-py==3.0.0 ml-dtypes==0.5.4 numpy==2.0.2 packaging==26.3 pillow==11.3.0 protobuf==6.33.6
+             requests==2.32.5 setuptools==82.0.1 termcolor==3.1.0 urllib3==2.6.3 zipp==3.23.1
+  "2.21":
+    imported: absl-py astunparse certifi charset-normalizer flatbuffers gast h5py idna keras ml-dtypes namex numpy
+              opt-einsum optree packaging protobuf requests rich setuptools six termcolor typing-extensions urllib3
+              wrapt
+    pythons:
+      "3.13": absl-py==2.5.1 astunparse==1.6.3 certifi==2026.10.19.post1 charset-normalizer==3.5.3 flatbuffers==26.12.11
+              gast==0.7.0 google-pasta==0.2.0 grpcio==1.86.1 h5py==3.14.0 idna==3.22 keras==3.16.0 libclang==18.1.1
+              markdown-it-py==4.4.0 mdurl==0.1.2 ml-dtypes==0.7.0 namex==0.1.0 numpy==2.5.5
+              nvidia-cublas-cu12==12.9.3.13 nvidia-cuda-cupti-cu12==12.9.79 nvidia-cuda-nvcc-cu12==12.9.86
+              nvidia-cuda-nvrtc-cu12==12.9.86 nvidia-cuda-runtime-cu12==12.9.79 nvidia-cudnn-cu12==9.29.0.40
+              nvidia-cufft-cu12==11.4.1.4 nvidia-curand-cu12==10.3.10.19 nvidia-cusolver-cu12==11.7.5.82
+              nvidia-cusparse-cu12==12.5.10.65 nvidia-nccl-cu12==2.32.7 nvidia-nvjitlink-cu12==12.9.86 opt-einsum==3.4.0
+              optree==0.20.0 packaging==26.4 protobuf==7.37.1 pygments==2.21.1 requests==2.34.2 rich==15.0.0
+              setuptools==84.2.1 six==1.17.0 termcolor==3.4.0 typing-extensions==4.16.0 urllib3==2.8.1 wheel==0.48.0
+              wrapt==2.5.2
+      "3.12": ""
+      "3.11": numpy==2.4.6
+      "3.10": keras==3.12.4 numpy==2.2.6 termcolor==3.3.0
+  "2.22":
+    imported: absl-py certifi charset-normalizer flatbuffers gast h5py idna keras ml-dtypes namex numpy opt-einsum
+              optree packaging protobuf requests rich six termcolor typing-extensions urllib3 wrapt
+    pythons:
+      "3.14": absl-py==2.5.1 astunparse==1.6.3 certifi==2026.10.19.post1 charset-normalizer==3.5.3 flatbuffers==26.12.11
+              gast==0.7.0 google-pasta==0.2.0 grpcio==1.86.1 h5py==3.15.1 idna==3.22 keras==3.16.0 libclang==18.1.1
+              markdown-it-py==4.4.0 mdurl==0.1.2 ml-dtypes==0.7.0 namex==0.1.0 numpy==2.5.5
+              nvidia-cublas-cu12==12.9.3.13 nvidia-cuda-cccl-cu12==12.9.27 nvidia-cuda-cupti-cu12==12.9.79
+              nvidia-cuda-nvcc-cu12==12.9.86 nvidia-cuda-nvrtc-cu12==12.9.86 nvidia-cuda-runtime-cu12==12.9.79
+              nvidia-cudnn-cu12==9.29.0.40 nvidia-cufft-cu12==11.4.1.4 nvidia-curand-cu12==10.3.10.19
+              nvidia-cusolver-cu12==11.7.5.82 nvidia-cusparse-cu12==12.5.10.65 nvidia-nccl-cu12==2.32.7
+              nvidia-nvjitlink-cu12==12.9.86 nvidia-nvshmem-cu12==3.9.1 opt-einsum==3.4.0 optree==0.20.0 packaging==26.4
+              protobuf==7.37.1 pygments==2.21.1 requests==2.34.2 rich==15.0.0 six==1.17.0 termcolor==3.4.0
+              typing-extensions==4.16.0 urllib3==2.8.1 wheel==0.48.0 wrapt==2.5.2
+      "3.13": h5py==3.14.0
+      "3.12": ""
+      "3.11": numpy==2.4.6
+      "3.10": keras==3.12.4 numpy==2.2.6 termcolor==3.3.0

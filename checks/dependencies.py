@@ -7,6 +7,7 @@ from tfdoctor.facts.build import Build, parent
 from tfdoctor.facts.imports import import_need
 from tfdoctor.facts.machine import entries_naming
 from tfdoctor.facts.packages import briefly, installed, joined, requirements
+from tfdoctor.facts.untried import loaded_suspects, traced_suspect, untried_packages
 from tfdoctor.fix.cures import allowed_range, change_package
 from tfdoctor.matrix import load_matrix
 from tfdoctor.matrix.table import rows_for
@@ -16,6 +17,7 @@ from tfdoctor.remedies import Advice, EditPath, Remedy, SetVariable
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.snapshot.software import Trial
 from tfdoctor.versions import is_version, numbers, overlap, satisfies
+from tfdoctor.wording import listed
 
 from ._shared import UNSOUND_INSTALL, any_build
 from .versions import mismatched_wheels
@@ -105,6 +107,47 @@ def protobuf_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
             severity="error" if fails else "warning",
             effect="import-fails" if fails else None,
         )
+
+
+@check("dependency-too-new", needs=("packages",), unless=_UNLESS)
+def dependency_too_new(snapshot: Snapshot) -> Iterator[Finding]:
+    known_breaks = list(_beyond_limits(snapshot, "dependency-too-new"))
+    yield from known_breaks
+    build, untried = any_build(snapshot), untried_packages(snapshot)
+    untried = [each for each in untried if not _is_beyond_limits(snapshot, build, each.name)]
+    if untried and snapshot.live is None:
+        are = "is" if len(untried) == 1 else "are"
+        yield finding(
+            "dependency-too-new",
+            f"{listed(map(str, untried))} {are} newer than what was tried with {build.name}",
+            [f"tried: {each.name} up to {each.newest_tried}" for each in untried],
+            [Advice("run tfdoctor check without --quick, which tries the import")],
+            severity="info",
+        )
+
+
+def blame_untried(snapshot: Snapshot, error: str, guessing: bool) -> Finding | None:
+    """For an import that failed. With `guessing`, a package counts even with no trace of it."""
+    suspects = traced_suspect(snapshot) or (loaded_suspects(snapshot) if guessing else [])
+    if not suspects:
+        return None
+    build = any_build(snapshot)
+    is_traced = bool(traced_suspect(snapshot))
+    names = " or ".join(map(str, suspects))
+    return finding(
+        "dependency-too-new",
+        f"{build.name} cannot import with {names}"
+        if is_traced
+        else f"{build.name} does not import, most likely because {names} is too new for it",
+        [f"tried: {each.name} up to {each.newest_tried}" for each in suspects]
+        + [f"error: {error}"],
+        [
+            remedy
+            for each in suspects
+            for remedy in _replace(snapshot, build, each.name, f"<={each.tried_here}")
+        ],
+        effect="import-fails",
+    )
 
 
 @check(
@@ -230,10 +273,14 @@ def _hidden_by_scripts(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
 
 
 def _has_own_finding(snapshot: Snapshot, build: Build, name: str) -> bool:
+    is_blamed = any(each.name == name for each in traced_suspect(snapshot))
+    return is_blamed or _is_beyond_limits(snapshot, build, name) or name in ("protobuf", "keras")
+
+
+def _is_beyond_limits(snapshot: Snapshot, build: Build, name: str) -> bool:
     limits = rows_for(build.version, load_matrix().limits)
     version = _version(snapshot, name) or ""
-    beyond = any(row.package == name and not satisfies(version, row.needs) for row in limits)
-    return beyond or name in ("protobuf", "keras")
+    return any(row.package == name and not satisfies(version, row.needs) for row in limits)
 
 
 def _beyond_limits(snapshot: Snapshot, cause: str) -> Iterator[Finding]:
@@ -271,10 +318,10 @@ def _places(snapshot: Snapshot, name: str) -> list[str]:
     ]
 
 
-def _replace(snapshot: Snapshot, build: Build, name: str) -> list[Remedy]:
+def _replace(snapshot: Snapshot, build: Build, name: str, bound: str = "") -> list[Remedy]:
     """Installing cures nothing while another copy comes first on the path."""
     package, python = installed(snapshot, name), snapshot.python
-    allowed = allowed_range(snapshot, name)
+    allowed = joined(allowed_range(snapshot, name), bound)
     if package and python and package.location != build.site:
         if drop := entries_naming(snapshot, "PYTHONPATH", package.location):
             return [EditPath(f"take {package.location} off PYTHONPATH", "PYTHONPATH", drop=drop)]

@@ -9,24 +9,21 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from .environments import CACHE
+from tfdoctor.versions import numbers
+
+from .environments import CACHE, NEWEST, OWN_PYTHON, tried_versions
 
 CUDNN_PARTS = "graph ops cnn adv heuristic engines_precompiled engines_runtime_compiled".split()  # noqa: SIM905
-# Each wheel's libraries. The versions are above NVIDIA's own, so that an installer prefers these.
 LIBRARIES = {
-    "cuda-runtime": ("12.99.0", ["cudart.so.12"]),
-    "cublas": ("12.99.0", ["cublas.so.12", "cublasLt.so.12"]),
-    "cufft": ("11.99.0", ["cufft.so.11"]),
-    "curand": ("10.99.0", ["curand.so.10"]),
-    "cusolver": ("11.99.0", ["cusolver.so.11"]),
-    "cusparse": ("12.99.0", ["cusparse.so.12"]),
-    "cudnn": ("9.99.0", ["cudnn.so.9", *(f"cudnn_{part}.so.9" for part in CUDNN_PARTS)]),
-    "nccl": ("2.99.0", ["nccl.so.2"]),
-    "cuda-cupti": ("12.99.0", []),
-    "cuda-nvrtc": ("12.99.0", []),
-    "cuda-nvcc": ("12.99.0", []),
-    "nvjitlink": ("12.99.0", []),
-    "nvshmem": ("3.99.0", []),
+    "cuda-runtime": ["cudart.so.12"],
+    "cublas": ["cublas.so.12", "cublasLt.so.12"],
+    "cufft": ["cufft.so.11"],
+    "curand": ["curand.so.10"],
+    "cusolver": ["cusolver.so.11"],
+    "cusparse": ["cusparse.so.12"],
+    "cudnn": ["cudnn.so.9", *(f"cudnn_{part}.so.9" for part in CUDNN_PARTS)],
+    "nccl": ["nccl.so.2"],
+    **{stem: [] for stem in ("cuda-cupti", "cuda-nvrtc", "cuda-nvcc", "nvjitlink", "nvshmem")},
 }
 _WHEEL = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 _SOURCE = """
@@ -48,10 +45,10 @@ def compile_library(path, source="int nothing;", *flags):
 def cuda_library(path, version):
     """A library that answers NVIDIA's version queries."""
     name = path.name.removeprefix("lib").partition(".")[0].partition("_")[0]
-    major, minor, patch = map(int, version.split("."))
+    major, minor, patch = numbers(version)[:3]
     number = major * 10000 + minor * 100 + patch
     body = f"*value = {number}; return 0;" if name == "nccl" else f"return {number};"
-    source = _SOURCE.format(name=name, numbers=version.replace(".", ","), version_body=body)
+    source = _SOURCE.format(name=name, numbers=f"{major},{minor},{patch}", version_body=body)
     return compile_library(path, source, "-Wl,-rpath,$ORIGIN")
 
 
@@ -84,24 +81,29 @@ def cuda_wheel(folder, stem, version, cuda=12):
     package = f"nvidia/{stem.replace('-', '_')}"
     files = {f"{package}/__init__.py": b""}
     with tempfile.TemporaryDirectory() as scratch:
-        for soname in LIBRARIES[stem][1]:
+        for soname in LIBRARIES[stem]:
             library = cuda_library(Path(scratch, f"lib{soname}"), version)
             files[f"{package}/lib/{library.name}"] = library.read_bytes() + bytes(cuda)
     if stem == "cuda-nvcc":
-        files[f"{package}/bin/ptxas"] = ptxas_script(version).encode()
+        files[f"{package}/bin/ptxas"] = ptxas_script(version.partition("+")[0]).encode()
         files[f"{package}/nvvm/libdevice/libdevice.10.bc"] = b"BC"
     return write_wheel(folder, f"nvidia-{stem}-cu{cuda}", version, files)
 
 
 @cache
 def wheelhouse():
-    """A folder with a stand-in for each wheel of TensorFlow's and-cuda extra."""
-    folder = CACHE / "wheels" / hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:12]
+    """A folder with a stand-in for each wheel of TensorFlow's and-cuda extra.
+
+    Each has the newest version that was tried and a local label, so that installers prefer it.
+    """
+    tried = tried_versions(NEWEST, OWN_PYTHON)
+    recipe = Path(__file__).read_bytes() + repr(tried).encode()
+    folder = CACHE / "wheels" / hashlib.sha256(recipe).hexdigest()[:12]
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(dir=folder.parent))
-        for stem, (version, _) in LIBRARIES.items():
-            cuda_wheel(draft, stem, version)
+        for stem in LIBRARIES:
+            cuda_wheel(draft, stem, tried[f"nvidia-{stem}-cu12"] + "+standin")
         try:
             draft.rename(folder)
         except OSError:  # another worker built it meanwhile

@@ -3,13 +3,17 @@
 import fcntl
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 from uv import find_uv_bin
+
+from tfdoctor.matrix import load_matrix
 
 CACHE = Path(os.environ.get("TFDOCTOR_TEST_CACHE") or Path.home() / ".cache" / "tfdoctor-tests")
 # The newest TensorFlow has wheels for every Python that tfdoctor itself runs on.
@@ -33,17 +37,32 @@ def uv_pip(prefix, action, *arguments):
     subprocess.run([find_uv_bin(), "pip", action, "-q", "-p", python, *arguments], check=True)
 
 
+def tried_versions(release, python):
+    return load_matrix().tried_versions(release, python)
+
+
+def _bounds(requirements, python):
+    """Keeps tomorrow's release of a dependency out of the tests, unless a test names it."""
+    asked = " ".join(map(str, requirements))
+    release = re.search(r"tensorflow[\w\[\]-]*==([\d.]+)", asked)
+    tried = tried_versions(release[1], python) if release else {}
+    return "".join(f"{name}<={top}\n" for name, top in tried.items() if f"{name}==" not in asked)
+
+
 def make_environment(prefix, *requirements, python=OWN_PYTHON, with_pip=False):
     """A new venv. Its files are hard links into uv's cache: replace one, never write into it."""
     too_old_for_uv = python in ("3.6", "3.7")
     flags = [] if with_pip or too_old_for_uv else ["--without-pip"]
     subprocess.run([find_python(python), "-m", "venv", *flags, str(prefix)], check=True)
-    if requirements and too_old_for_uv:
-        pip = [str(Path(prefix, "bin", "python")), "-m", "pip", "-q", "install"]
-        subprocess.run([*pip, "--upgrade", "pip"], check=True)
-        subprocess.run([*pip, *requirements], check=True)
-    elif requirements:
-        uv_pip(prefix, "install", *requirements)
+    with tempfile.NamedTemporaryFile("w", suffix=".txt") as bounds:
+        print(_bounds(requirements, python), file=bounds, flush=True)
+        wanted = ["--constraint", bounds.name, *requirements]
+        if requirements and too_old_for_uv:
+            pip = [str(Path(prefix, "bin", "python")), "-m", "pip", "-q", "install"]
+            subprocess.run([*pip, "--upgrade", "pip"], check=True)
+            subprocess.run([*pip, *wanted], check=True)
+        elif requirements:
+            uv_pip(prefix, "install", *wanted)
     return Path(prefix)
 
 

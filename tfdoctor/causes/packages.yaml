@@ -376,6 +376,30 @@
         {requirement:requirement-text}, but you{|'ll} have"]
       says: TensorFlow {release} requires {requirement}, and another version is installed
 
+- id: dependency-too-new
+  scope: environment
+  severity: error
+  title: A package is too new for this TensorFlow
+  why: >-
+    TensorFlow sets no upper limit on most of its dependencies, so pip installs versions that came
+    out after it. Most of them work, but some change a thing that TensorFlow relies on.
+  fix: Install the earlier version of that package, and keep TensorFlow as it is.
+  does_not_work: Reinstalling TensorFlow, because pip chooses the same newest package again.
+  signatures:
+    - text: ["'builtin_function_or_method' object has no attribute '_tf_api_names'"]
+      says: TensorFlow cannot import with NumPy 2.6 or later
+      fix: install "numpy<2.6", and keep TensorFlow as it is
+      effect: import-fails
+
+- id: fix-unfinished
+  scope: environment
+  severity: error
+  title: An earlier fix was cut short, so the environment may be half changed
+  why: >-
+    The fix was killed, or the machine went down, before tfdoctor could finish or go back. The
+    earlier files were kept, so going back needs no network.
+  fix: Run the undo script in the environment's folder tfdoctor-undo/unfinished.
+
 - id: import-failed
   scope: environment
   severity: error

@@ -1,95 +1,104 @@
 """The conversation of `fix --apply`: show, ask, act, check again, and say where things stand."""
 
-import shlex
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tfdoctor.bundle import Depth
-from tfdoctor.cli.examining import examine
 from tfdoctor.diagnose import diagnose
 from tfdoctor.errors import INTERRUPTED, InputError
-from tfdoctor.fix import apply, text
-from tfdoctor.fix.installers import NEW_ENVIRONMENT
+from tfdoctor.fix import text
+from tfdoctor.fix.job import job_for, transaction_sources
 from tfdoctor.fix.json import plan_data
-from tfdoctor.fix.plan import Plan, Step
+from tfdoctor.fix.plan import NEW_ENVIRONMENT, Plan
 from tfdoctor.fix.planner import make_plan
+from tfdoctor.fix.transaction.change import Result, Transaction, undo
+from tfdoctor.fix.transaction.common import command_text, say
+from tfdoctor.fix.transaction.program import undo_words
 from tfdoctor.model import Report, Severity
 from tfdoctor.output import emit, emit_report, layout_for
 from tfdoctor.selection import Selection
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.wording import listed, printable
 
+# Examines a Python under these variables, and imports TensorFlow in it.
+Examiner = Callable[[str, dict[str, str]], Snapshot]
 
-@dataclass(frozen=True)
+
+@dataclass
 class Application:
     snapshot: Snapshot
     report: Report
     plan: Plan
-    depth: Depth
     selection: Selection
+    variables: dict[str, str]
+    examine: Examiner
     same_target: str  # the options that name it
 
     def run(self, yes: bool, format_name: str, output: Path | None, fail_on: Severity) -> int:
         """Only the second check's report goes to standard output."""
+        unfinished = self.snapshot.python.unfinished_fix if self.snapshot.python else None
+        if unfinished and unfinished.is_running:
+            raise InputError("another fix is changing this environment right now")
         emit(text.render(self.plan, layout_for(None, sys.stderr)), None, sys.stderr)
-        snapshot, report, undo, stop = self.snapshot, self.report, None, None
-        if apply.applicable(self.plan):
-            if not (yes or _confirmed()):
-                _say("Nothing was changed.")
-                return report.exit_status(fail_on)
-            undo = apply.write_undo(snapshot, self.plan)
-            _say(f"To undo it: {_undo_command(undo)}")
-            stop = apply.carry_out(self.plan, self._announce)
-            if stop:
-                self._say_where_it_stands(stop, undo)
-            if stop and stop.interrupted:
-                return INTERRUPTED
-            moved = apply.makes_environment(self.plan) and not stop
-            python = NEW_ENVIRONMENT if moved else self.plan.python
-            try:
-                snapshot = examine(python, None, None, self.depth, snapshot.expect_gpu)
-            except KeyboardInterrupt:
-                _say("\nThe second check was interrupted, so what is cured is unknown.")
-                _say(f"To find out: run this command again. To undo: {_undo_command(undo)}")
-                return INTERRUPTED
-            report = diagnose(snapshot, self.selection)
-        _say("")
-        emit_report(self._outcome(snapshot, report, undo, stop), format_name, output)
-        return max(report.exit_status(fail_on), int(stop is not None))
+        job, result = job_for(self.plan), Result()
+        must_go_back = unfinished is not None and unfinished.has_changed_files
+        if (job or must_go_back) and not (yes or _confirmed()):
+            say("Nothing was changed.")
+            return self.report.exit_status(fail_on)
+        say("")
+        self._after = self.snapshot
+        if unfinished and must_go_back:
+            undo(unfinished.folder)
+            self._after = self.examine(self.plan.python or "", self.variables)
+        elif job:
+            result = Transaction(job, self.variables, transaction_sources()).run(self._second_check)
+        if result.signal:
+            return INTERRUPTED if result.signal == 2 else 128 + result.signal
+        after = self.snapshot if result.failure else self._after
+        report = diagnose(after, self.selection)
+        say("")
+        emit_report(self._outcome(after, report, result), format_name, output)
+        return max(report.exit_status(fail_on), int(result.failure is not None))
 
-    def _announce(self, step: Step) -> None:
-        _say(f"\nStep {self.plan.steps.index(step) + 1}: {printable(step.text)}")
+    def _second_check(self, planned_variables: dict[str, str]) -> str | None:
+        """What the plan leaves to the user's shell must not count against it."""
+        self._after = self._examine_changed(self.variables)
+        failure = _failure_on_first_use(self._after)
+        if failure and planned_variables != self.variables:
+            failure = _failure_on_first_use(self._examine_changed(planned_variables))
+        verdict = self.report.verdict
+        worked = verdict and verdict.imports and not _failure_on_first_use(self.snapshot)
+        return f"training worked before, and now: {failure}" if worked and failure else None
 
-    def _say_where_it_stands(self, stop: apply.Stop, undo: Path) -> None:
-        number = self.plan.steps.index(stop.step) + 1
-        done = [str(self.plan.steps.index(s) + 1) for s in apply.applicable(self.plan)]
-        done = done[: done.index(str(number))]
-        _say(f"\nStep {number} did not finish: {printable(stop.reason)}.")
-        _say(f"It may be half done. Steps finished before it: {listed(done) or 'none'}.")
-        _say(f"To go on: run this command again. To undo: {_undo_command(undo)}")
+    def _examine_changed(self, variables: dict[str, str]) -> Snapshot:
+        snapshot = self.examine(self.plan.target.python if self.plan.target else "", variables)
+        # The unfinished fix that the probe sees is this one.
+        python = snapshot.python and replace(snapshot.python, unfinished_fix=None)
+        return replace(snapshot, python=python)
 
-    def _outcome(
-        self, snapshot: Snapshot, report: Report, undo: Path | None, stop: apply.Stop | None
-    ) -> Report:
+    def _outcome(self, snapshot: Snapshot, report: Report, result: Result) -> Report:
         left = [finding.id for finding in report.findings if finding.reaches("warning")]
-        # A step that failed half way can turn its fault into another.
-        unfinished = self.plan.steps[self.plan.steps.index(stop.step) :] if stop else ()
-        open_still = {*left, *(cause for step in unfinished for cause in step.cures)}
-        cured = [cause for cause in self.plan.reasons if cause not in open_still]
-        rest = make_plan(snapshot, report.findings)
+        was_seen_to_import = snapshot.live is not None and snapshot.live.imported
+        cured = [cause for cause in self.plan.reasons if cause not in left and was_seen_to_import]
         facts = [("Cured", listed(cured) or "nothing"), ("Left", listed(left) or "nothing")]
-        facts += [("Undo", _undo_command(undo))] if undo else []
-        if undo and apply.makes_environment(self.plan):
+        undo_command = undo_words(result.folder) if result.folder else None
+        if result.failure:
+            facts.append(("Not done", result.failure))
+        if undo_command:
+            facts.append(("Undo", printable(command_text(undo_command))))
+        if undo_command and self.plan.target and self.plan.target.create:
             facts.append(("Use it", f"run your programs with {NEW_ENVIRONMENT}/bin/python"))
         next_step = report.next_step and report.next_step + self.same_target
-        if rest.runnable and not apply.applicable(rest):
+        rest = make_plan(snapshot, report.findings)
+        if rest.runnable and not job_for(rest) and "fix-unfinished" not in left:
             script = f"tfdoctor fix --format sh{self.same_target}"
             next_step = f'Only your shell can set its variables: eval "$({script})"'
         summary = {
             "cured": cured,
             "left": left,
-            "undo": undo and str(undo),
+            "undo": undo_command and undo_command[-1],
+            "failure": result.failure,
             "plan": plan_data(self.plan),
         }
         return replace(
@@ -97,16 +106,17 @@ class Application:
         )
 
 
+def _failure_on_first_use(snapshot: Snapshot) -> str | None:
+    """Whatever the user chose to see, all findings count here."""
+    errors = [finding for finding in diagnose(snapshot).findings if finding.severity == "error"]
+    live = snapshot.live
+    failed_to_train = live is not None and live.device is not None and live.run.state != "ok"
+    fatal = errors if failed_to_train else [f for f in errors if f.effect == "first-use-fails"]
+    return fatal[0].summary if fatal else None
+
+
 def _confirmed() -> bool:
-    if not sys.stdin.isatty():
+    if sys.stdin is None or not sys.stdin.isatty():
         raise InputError("there is no terminal to ask on: add --yes to apply this plan")
     print("\nCarry this out? [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-
-def _undo_command(script: Path) -> str:
-    return printable(shlex.join(["sh", str(script)]))
-
-
-def _say(line: str) -> None:
-    emit(line + "\n", None, sys.stderr)

@@ -80,6 +80,25 @@ def is_rocm(snapshot: Snapshot) -> bool:
     return build is not None and build.flavour == "rocm"
 
 
+def special_build(snapshot: Snapshot) -> str | None:
+    """Words for a build that somebody chose in the place of the standard one."""
+    build = installed_build(snapshot)
+    package = build.distribution if build else None
+    if build is None or build.conda:
+        return None
+    name = str(package or build.name)
+    if build.flavour == "rocm":
+        return f"the ROCm build ({name})"
+    if package is None:
+        return None
+    if package.name.startswith("intel-"):
+        return f"Intel's build ({name})"
+    if package.name == "tensorflow-macos" and numbers(package.version) < (2, 13):
+        return f"Apple's build ({name})"  # later ones are what `tensorflow` itself installs
+    is_own = "+" in package.version or package.from_url
+    return f"your site's own build ({name})" if is_own else None
+
+
 def is_shadowed(snapshot: Snapshot) -> bool:
     facts = snapshot.tensorflow
     if facts is None or facts.imported_file is None:

@@ -9,7 +9,7 @@ from packaging.utils import canonicalize_name
 from tfdoctor.facts import view
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.snapshot.software import Distribution
-from tfdoctor.versions import minor_of, numbers
+from tfdoctor.versions import minor_of, numbers, satisfies
 
 _PLATFORM_SYSTEM = {"linux": "Linux", "darwin": "Darwin", "win32": "Windows"}
 
@@ -22,6 +22,10 @@ def _by_name(snapshot: Snapshot) -> dict[str, Distribution]:
 def installed(snapshot: Snapshot, name: str) -> Distribution | None:
     """The copy that comes first on the import path."""
     return _by_name(snapshot).get(name)
+
+
+def python_minor(snapshot: Snapshot) -> str | None:
+    return minor_of(snapshot.python.version) if snapshot.python else None
 
 
 def requirements(snapshot: Snapshot, package: Distribution, extra: str = "") -> dict[str, str]:
@@ -66,6 +70,8 @@ def joined(*specifiers: str) -> str:
         if bounds:
             kept = tightest(sorted(bounds), key=lambda part: numbers(part.removeprefix(operator)))
             parts -= bounds - {kept}
+    for top in [part[2:] for part in parts if part.startswith("<=")]:
+        parts -= {p for p in parts if p[0] == "<" and p != f"<={top}" and satisfies(top, p)}
     return ",".join(sorted(parts, key=lambda part: (part[0] != ">", part[0] != "<", part)))
 
 

@@ -71,6 +71,7 @@ class NoChoice:
 def choose(machine: Machine, keep: str | None = None) -> Choice | NoChoice:
     """The version `keep` where that can work. Else the newest with the least to go wrong."""
     matrix = load_matrix()
+    keep = keep and keep.partition("+")[0]  # no index but the site's own has a local version
     if keep and matrix.release(keep) and not obstacles(keep, machine):
         return install_for(keep, machine)
     newest = matrix.releases[-1].versions[-1]

@@ -1,9 +1,10 @@
 """Remedies that several checks share: installing TensorFlow, and changing one of its packages."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tfdoctor.facts.build import installed_build, tensorflow_distributions
+from tfdoctor.facts.build import Build, installed_build, special_build, tensorflow_distributions
 from tfdoctor.facts.conda import (
     channel_family,
     conda_name,
@@ -45,6 +46,8 @@ from tfdoctor.snapshot import Snapshot
 from tfdoctor.versions import minor_of, numbers
 from tfdoctor.wording import listed
 
+XLA_DATA_DIR = "--xla_gpu_cuda_data_dir="
+
 
 def install_tensorflow(
     snapshot: Snapshot, *, afresh: bool = False, keep_version: bool = True
@@ -54,8 +57,10 @@ def install_tensorflow(
     With `afresh`, what is there is uninstalled first even if it is the right release.
     """
     machine, build = Machine.of(snapshot), installed_build(snapshot)
-    if build and build.flavour == "rocm":  # PyPI's `tensorflow` would lose it the GPU
-        return [Advice(f"install tensorflow-rocm {build.version} afresh, from where it came")]
+    if build and special_build(snapshot):
+        is_the_fault = not afresh or (machine.wants_gpu and build.flavour == "cpu")
+        if build.flavour == "rocm" or not is_the_fault:  # PyPI's build would lose an AMD GPU
+            return _same_build_again(snapshot, build)
     by_conda = build.conda if build else conda_tensorflow(snapshot)
     if by_conda and (remedies := install_conda_tensorflow(snapshot, machine, afresh or not build)):
         return remedies
@@ -88,7 +93,7 @@ def install_tensorflow(
         )
     )
     site = snapshot.python.site_packages if snapshot.python else ""
-    return [*remedies, *reach_wheels(choice.version, choice.cuda_from, site)]
+    return [*remedies, *reach_wheels(snapshot, choice.version, choice.cuda_from, site)]
 
 
 def repair_tensorflow(snapshot: Snapshot) -> list[Remedy]:
@@ -99,6 +104,8 @@ def repair_tensorflow(snapshot: Snapshot) -> list[Remedy]:
     has_cuda &= (
         not library_failures(snapshot).missing and not library_failures(snapshot).unreachable
     )
+    if build and special_build(snapshot):
+        return _same_build_again(snapshot, build)
     if len(present) != 1 or present[0].installer == "conda" or (build and build.conda):
         return install_tensorflow(snapshot, afresh=True)
     if gpu_wanted(snapshot) and not has_cuda:
@@ -106,6 +113,30 @@ def repair_tensorflow(snapshot: Snapshot) -> list[Remedy]:
     package = present[0]
     names = (package.name, *_damaged_wheels(snapshot, package.version))
     return [Install(f"reinstall {listed(names)}", (f"{package.name}=={package.version}",), names)]
+
+
+def _same_build_again(snapshot: Snapshot, build: Build) -> list[Remedy]:
+    package = build.distribution
+    others = tuple(owner.name for owner in build.owners[1:])
+    # An index may have another build under the same name and version, or none at all.
+    if package is None or package.from_url or build.flavour == "rocm":
+        first = f"uninstall {listed(others)}, then " if others else ""
+        return [Advice(f"{first}install {special_build(snapshot)} again, from where it came")]
+    remedies: list[Remedy] = [Remove(f"uninstall {listed(others)}", others)] if others else []
+    pin = f"{package.name}=={package.version}"
+    return [*remedies, Install(f"reinstall {package}", (pin,), (package.name,))]
+
+
+def point_xla_at(snapshot: Snapshot, root: str) -> Remedy:
+    flag = f'{XLA_DATA_DIR}"{root}"' if " " in root else XLA_DATA_DIR + root
+    value = (snapshot.variable("XLA_FLAGS") or "").strip()
+    flags = snapshot.xla_flags.variables.get("XLA_FLAGS") if snapshot.xla_flags else None
+    if value and not value.startswith("-") and (flags is None or flags.readable):
+        return Advice(f"add {flag} to {value}, the file of flags that XLA_FLAGS names")
+    others = re.sub(rf"{XLA_DATA_DIR}(\"[^\"]*\"|'[^']*'|\S*)", "", value).split()
+    return SetVariable(
+        f"point XLA at {root} with XLA_FLAGS", "XLA_FLAGS", " ".join([*others, flag])
+    )
 
 
 def new_environment(machine: Machine, reason: str) -> list[Remedy]:
@@ -117,7 +148,9 @@ def new_environment(machine: Machine, reason: str) -> list[Remedy]:
     return [NewEnvironment(text, python, choice.requirements)]
 
 
-def reach_wheels(version: str, cuda_from: str | None, site: str) -> Iterator[Remedy]:
+def reach_wheels(
+    snapshot: Snapshot, version: str, cuda_from: str | None, site: str
+) -> Iterator[Remedy]:
     """What this release needs, beyond the install, to find NVIDIA's wheels."""
     matrix = load_matrix()
     release = matrix.release(version)
@@ -133,8 +166,7 @@ def reach_wheels(version: str, cuda_from: str | None, site: str) -> Iterator[Rem
     if not matrix.has(version, "searches-nvidia-wheels"):
         folders = tuple(f"{folder(name)}/lib" for name in suffixes)
         yield EditPath("put NVIDIA's wheels on LD_LIBRARY_PATH", "LD_LIBRARY_PATH", folders)
-        flags = f"--xla_gpu_cuda_data_dir={folder('nvcc')}"
-        yield SetVariable("tell XLA where ptxas and libdevice are", "XLA_FLAGS", flags)
+        yield point_xla_at(snapshot, folder("nvcc"))
     for defect in rows_for(version, matrix.defects):
         for name in defect.unreachable.split():
             suffix = suffixes[name.removesuffix("Lt")]

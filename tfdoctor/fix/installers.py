@@ -1,27 +1,61 @@
-"""The commands of the tool that manages the target: pip, uv, conda, mamba, micromamba or pixi."""
+"""How the tool that manages the target changes it: pip, uv, conda, mamba or micromamba."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from tfdoctor.facts.machine import on_windows
 from tfdoctor.facts.packages import installed
-from tfdoctor.fix.plan import Action, Activate, Command
+from tfdoctor.fix.plan import (
+    BOUNDS_FILE,
+    NEW_ENVIRONMENT,
+    Action,
+    Activate,
+    Command,
+    Work,
+    WriteFile,
+)
 from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.software import Distribution, Python
+from tfdoctor.snapshot.software import CondaPackage, Python
 from tfdoctor.versions import minor_of, numbers
 
-NEW_ENVIRONMENT = "./tensorflow-env"
 _PIP_THAT_READS_ALL_WHEELS = (20, 3)
+
+
+@dataclass(frozen=True)
+class PackageInstall:
+    requirements: tuple[str, ...]
+    rewritten: tuple[str, ...] = ()  # pins of damaged packages, which keep their version
+    returning: tuple[str, ...] = ()  # pins of packages that an earlier step removes
+    bounds: Mapping[str, str] | None = None  # given where it brings TensorFlow's dependencies
+    bare: bool = False  # without dependencies
+
+    def operation(self) -> dict[str, object]:
+        again = [*self.rewritten, *self.returning]
+        wanted = list(self.requirements)
+        return {"kind": "install", "requirements": wanted, "again": again, "bare": self.bare}
+
+    def bounds_file(self) -> list[WriteFile]:
+        lines = tuple(name + bound for name, bound in (self.bounds or {}).items())
+        return [WriteFile(BOUNDS_FILE, lines)] if lines else []
+
+    def options(self) -> list[str]:
+        if self.bare:
+            return ["--no-deps"]
+        return ["--constraint", BOUNDS_FILE] if self.bounds else []
+
+
+@dataclass(frozen=True)
+class NewEnvironmentWork:
+    create: Command
+    python: str
+    uv: str | None
+    work: Work
 
 
 @dataclass(frozen=True)
 class Installers:
     snapshot: Snapshot
     python: Python
-
-    @property
-    def pixi_manifest(self) -> str | None:
-        return self.snapshot.conda.pixi_manifest if self.snapshot.conda else None
 
     @property
     def conda_tool(self) -> str | None:
@@ -31,92 +65,95 @@ class Installers:
         )
 
     @property
-    def uses_uv(self) -> bool:
-        return not self.python.has_pip and ("uv" in self.python.tools or self.python.made_by_uv)
+    def uv(self) -> str | None:
+        """The program, where uv takes the place of pip."""
+        uses_uv = not self.python.has_pip and ("uv" in self.python.tools or self.python.made_by_uv)
+        return self.python.tools.get("uv", "uv") if uses_uv else None
 
-    def pip(self, action: str, *arguments: str) -> Command:
-        if self.uses_uv:
-            uv = self.python.tools.get("uv", "uv")
-            return Command((uv, "pip", action, "--python", self.python.executable, *arguments))
+    @property
+    def project_files(self) -> tuple[str, ...]:
+        return ()
+
+    def uninstall(self, names: Sequence[str]) -> Work:
+        operation = {"kind": "uninstall", "names": list(names)}
+        return Work((*self._prepare_pip(), self._pip("uninstall", *names)), (operation,))
+
+    def install(self, install: PackageInstall) -> Work:
+        commands: list[Action] = [*self._prepare_pip(), *install.bounds_file()]
+        if install.rewritten:
+            again = ("--force-reinstall", "--no-deps", *install.rewritten)
+            commands.append(self._pip("install", *again))
+        if {*install.requirements} - {*install.rewritten}:
+            commands.append(self._pip("install", *install.options(), *install.requirements))
+        return Work(tuple(commands), (install.operation(),))
+
+    def conda_remove(self, records: Iterable[CondaPackage]) -> Work:
+        """conda fails on a package that is gone, so each is removed only while it is on record."""
+        return Work.of(
+            replace(
+                self._conda("remove", "--force", record.name),
+                if_exists=f"{self.python.prefix}/conda-meta/"
+                f"{record.name}-{record.version}-{record.build}.json",
+            )
+            for record in records
+        )
+
+    def conda_install(
+        self, specs: Sequence[str], channel: str, cuda: str | None, again: bool
+    ) -> Work:
+        options = ["--override-channels", "--channel", channel, "--strict-channel-priority"]
+        if again:
+            options.append("--force-reinstall")
+        command = self._conda("install", *options, *specs, cuda=cuda)
+        operation = {
+            "kind": "conda-install",
+            "words": command.words,
+            "variables": command.variables,
+        }
+        return Work((command,), (operation,))
+
+    def new_environment(self, version: str, install: PackageInstall) -> NewEnvironmentWork:
+        """With the Python at hand if it will do; else by a tool that can fetch another."""
+        uv, windows = self.python.tools.get("uv"), on_windows(self.snapshot)
+        same = version == minor_of(self.python.version) and self.python.bits == 64
+        same = same and self.python.implementation == "cpython" and not self.python.free_threaded
+        conda = None if uv or same else self.conda_tool
+        on_disk = "bin/python" if not windows else "python.exe" if conda else "Scripts/python.exe"
+        python = f"{NEW_ENVIRONMENT}/{on_disk}"
+        pip: tuple[str, ...] = (python, "-m", "pip", "install")
+        words: tuple[str, ...]
+        if uv:
+            wanted = self.python.executable if same else version
+            words = (uv, "venv", "--python", wanted, NEW_ENVIRONMENT)
+            pip = (uv, "pip", "install", "--python", python)
+        elif conda:
+            where = ("--prefix", NEW_ENVIRONMENT, "--override-channels", "--channel", "conda-forge")
+            words = (conda, "create", "--yes", *where, f"python={version}", "pip")
+        else:
+            other = ("py", f"-{version}") if windows else (f"python{version}",)
+            words = (*([self.python.executable] if same else other), "-m", "venv", NEW_ENVIRONMENT)
+        create = Command(words, unless_exists=python)
+        fill = Command((*pip, *install.options(), *install.requirements))
+        activate = Activate(NEW_ENVIRONMENT, bool(conda))
+        actions: tuple[Action, ...] = (create, *install.bounds_file(), fill, activate)
+        return NewEnvironmentWork(create, python, uv, Work(actions, (install.operation(),)))
+
+    def _pip(self, action: str, *arguments: str) -> Command:
+        if self.uv:
+            return Command((self.uv, "pip", action, "--python", self.python.executable, *arguments))
         yes = ("--yes",) if action == "uninstall" else ()
         return Command((self.python.executable, "-m", "pip", action, *yes, *arguments))
 
-    def conda(self, action: str, *arguments: str, cuda: str | None = None) -> Command:
+    def _conda(self, action: str, *arguments: str, cuda: str | None = None) -> Command:
         words = (self.conda_tool or "conda", action, "--yes", "--prefix", self.python.prefix)
         return Command((*words, *arguments), {"CONDA_OVERRIDE_CUDA": cuda} if cuda else {})
 
-    def prepare_pip(self) -> list[Command]:
-        if self.uses_uv or self.pixi_manifest:
+    def _prepare_pip(self) -> list[Command]:
+        """For someone who types the commands. The transaction borrows a pip, and installs none."""
+        if self.uv:
             return []
         pip = installed(self.snapshot, "pip")
         if not self.python.has_pip:
             return [Command((self.python.executable, "-m", "ensurepip"))]
         is_old = pip is not None and () < numbers(pip.version) < _PIP_THAT_READS_ALL_WHEELS
-        return [self.pip("install", "--upgrade", "pip")] if is_old else []
-
-    def uninstall(self, names: Sequence[str]) -> list[Command]:
-        if not self.pixi_manifest:
-            return [self.pip("uninstall", *names)]
-        # pixi has no pip, and its own `remove` refuses what the manifest does not name.
-        uv = (self._pixi, "exec", "uv", "pip", "uninstall", "--python", self.python.executable)
-        return [Command((*uv, *names))]
-
-    def install(self, requirements: Sequence[str], bare: bool = False) -> list[Command]:
-        if self.pixi_manifest:
-            return [self._pixi_add("--pypi", *requirements)]
-        return [self.pip("install", *["--no-deps"] * bare, *requirements)]
-
-    def reinstall(self, packages: Sequence[Distribution]) -> list[Command]:
-        """Each is fetched before it is removed, so a failure leaves it no worse."""
-        if self.pixi_manifest:  # the install that follows brings them back
-            return self.uninstall([package.name for package in packages])
-        same = (f"{package.name}=={package.version}" for package in packages)
-        return [self.pip("install", "--force-reinstall", "--no-deps", *same)]
-
-    def conda_remove(self, names: Sequence[str]) -> list[Command]:
-        if self.pixi_manifest:
-            remove = (self._pixi, "remove", "--manifest-path", self.pixi_manifest)
-            return [Command((*remove, "tensorflow"))]
-        return [self.conda("remove", "--force", *names)]
-
-    def conda_install(
-        self, specs: Sequence[str], channel: str, cuda: str | None, again: bool
-    ) -> list[Command]:
-        if self.pixi_manifest:
-            where = ("--manifest-path", self.pixi_manifest)
-            declare = (self._pixi, "workspace", *where, "system-requirements", "add", "cuda")
-            commands = [Command((*declare, cuda))] if cuda else []
-            commands.append(self._pixi_add(*specs, cuda=cuda))
-            return commands + [Command((self._pixi, "reinstall", *where))] * again
-        only = ("--override-channels", "--channel", channel, "--strict-channel-priority")
-        return [self.conda("install", *only, *["--force-reinstall"] * again, *specs, cuda=cuda)]
-
-    def new_environment(self, version: str, requirements: Sequence[str]) -> list[Action]:
-        """With the Python at hand if it will do; else by a tool that can fetch another."""
-        tools, windows = self.python.tools, on_windows(self.snapshot)
-        same = version == minor_of(self.python.version) and self.python.bits == 64
-        same = same and self.python.implementation == "cpython" and not self.python.free_threaded
-        conda = not ("uv" in tools or same) and self.conda_tool is not None
-        on_disk = "bin/python" if not windows else "python.exe" if conda else "Scripts/python.exe"
-        python = f"{NEW_ENVIRONMENT}/{on_disk}"
-        install = Command((python, "-m", "pip", "install", *requirements))
-        create: tuple[str, ...]
-        if "uv" in tools:
-            wanted = self.python.executable if same else version
-            create = (tools["uv"], "venv", "--python", wanted, NEW_ENVIRONMENT)
-            install = Command((tools["uv"], "pip", "install", "--python", python, *requirements))
-        elif same or not self.conda_tool:
-            other = ("py", f"-{version}") if windows else (f"python{version}",)
-            create = (*([self.python.executable] if same else other), "-m", "venv", NEW_ENVIRONMENT)
-        else:
-            where = ("--prefix", NEW_ENVIRONMENT, "--override-channels", "--channel", "conda-forge")
-            create = (self.conda_tool, "create", "--yes", *where, f"python={version}", "pip")
-        return [Command(create, unless_exists=python), install, Activate(NEW_ENVIRONMENT, conda)]
-
-    @property
-    def _pixi(self) -> str:
-        return self.python.tools.get("pixi", "pixi")
-
-    def _pixi_add(self, *arguments: str, cuda: str | None = None) -> Command:
-        words = (self._pixi, "add", "--manifest-path", self.pixi_manifest or "", *arguments)
-        return Command(words, {"CONDA_OVERRIDE_CUDA": cuda} if cuda else {})
+        return [self._pip("install", "--upgrade", "pip")] if is_old else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from posixpath import basename, dirname
 
-from tfdoctor.facts.build import Build
+from tfdoctor.facts.build import Build, special_build
 from tfdoctor.facts.conda import channel_family
 from tfdoctor.facts.libraries import (
     claimants,
@@ -52,7 +52,8 @@ def is_whole_toolkit(names: Iterable[str]) -> bool:
 def supply(snapshot: Snapshot, build: Build, names: Iterable[str]) -> list[Remedy]:
     """Install the named libraries, in the versions that this build wants."""
     names, machine, pins = list(names), Machine.of(snapshot), wheel_pins(snapshot, build)
-    known = load_matrix().release(build.version) is not None
+    # The matrix describes PyPI's builds, and says nothing about the kernels of any other.
+    known = load_matrix().release(build.version) is not None and not special_build(snapshot)
     if known and not build.conda and obstacles(build.version, machine) and machine.capabilities:
         moved = install_tensorflow(snapshot)  # its libraries would be no use to these cards
         if any(isinstance(remedy, Install) for remedy in moved):
@@ -82,7 +83,7 @@ def supply(snapshot: Snapshot, build: Build, names: Iterable[str]) -> list[Remed
     )
     text = f"{'reinstall' if damaged else 'install'} {listed(wheels, 3)}"
     site = snapshot.python.site_packages if snapshot.python else build.site
-    return [Install(text, wheels, damaged), *reach_wheels(build.version, "wheels", site)]
+    return [Install(text, wheels, damaged), *reach_wheels(snapshot, build.version, "wheels", site)]
 
 
 def _supply_without_wheels(snapshot: Snapshot, build: Build, names: list[str]) -> list[Remedy]:

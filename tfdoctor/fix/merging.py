@@ -1,13 +1,16 @@
 """Decides which remedies stand when they are taken together."""
 
 import re
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple
 
-from tfdoctor.facts.build import installed_build
+from tfdoctor.causes import catalogue
+from tfdoctor.facts.build import installed_build, special_build
 from tfdoctor.facts.machine import in_job
 from tfdoctor.facts.packages import parse_requirement
 from tfdoctor.fix.choose import Choice, Machine, choose
-from tfdoctor.fix.cures import new_environment, reach_wheels
-from tfdoctor.fix.installers import NEW_ENVIRONMENT
+from tfdoctor.fix.cures import XLA_DATA_DIR, new_environment, reach_wheels
+from tfdoctor.fix.plan import NEW_ENVIRONMENT
 from tfdoctor.fix.wanted import Wanted, of_kind
 from tfdoctor.remedies import (
     Advice,
@@ -27,12 +30,17 @@ from tfdoctor.versions import minor_of
 
 _IN_ENVIRONMENT = (Install, CondaInstall, Remove, Link, MoveAside)
 _NAME = re.compile(r"[A-Za-z0-9_][\w.-]*")
-_CONDA_SPEC = re.compile(r"[A-Za-z_][\w.:=<>!*,+-]*")
+_CONDA_SPEC = re.compile(r"[A-Za-z_][\w.:=<>!~*,+-]*")
+_TENSORFLOW_PIN = re.compile(
+    r"(?:intel-)?(?:tensorflow|tf-nightly)[\w-]*(?:\[.*\])?==?(\d[\w.+]*\w)"
+)
+# Causes of these groups are about the installed build: its packages, its files and its libraries.
+_ABOUT_THE_BUILD = ("packages", "libraries", "conda")
 
 
 def checked(snapshot: Snapshot, remedy: Remedy) -> Remedy:
     """Names come from a snapshot or a plugin, and must not turn into options, URLs or code."""
-    sound = "\0" not in repr(remedy).replace("\\x00", "\0")
+    sound = not any("\0" in text for text in _texts_in(astuple(remedy)))
     if isinstance(remedy, Install):
         parsed = [parse_requirement(text) for text in remedy.requirements]
         sound &= all(each and not each.url for each in parsed)
@@ -50,63 +58,119 @@ def checked(snapshot: Snapshot, remedy: Remedy) -> Remedy:
     return remedy if sound else NoSafeFix(f"this names something that is not valid: {remedy.text}")
 
 
+def planned_release(wanted: Iterable[tuple[str, Remedy]]) -> str | None:
+    """The version of TensorFlow that these remedies install, if they install one."""
+    for _, remedy in wanted:
+        texts: tuple[str, ...] = ()
+        if isinstance(remedy, NewEnvironment) or (
+            isinstance(remedy, Install) and remedy.new_release
+        ):
+            texts = remedy.requirements
+        elif isinstance(remedy, CondaInstall) and remedy.new_release:
+            texts = remedy.specs
+        if texts and (pin := _TENSORFLOW_PIN.match(texts[0])):
+            return pin[1]
+    return None
+
+
 def without_voided(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Wanted[Remedy]:
-    """One finding's TensorFlow wins. If it is another build, cures for the old one lapse."""
-    leaders = [(c, r) for c, r in wanted if getattr(r, "new_release", False)]
+    """One finding's TensorFlow wins. If it is another release, cures for the old one lapse."""
+    leaders = [(c, r) for c, r in wanted if isinstance(r, Install | CondaInstall) and r.new_release]
     if not leaders:
         return wanted
-    leader = leaders[0][0]
+    leader, winner = leaders[0]
+    rivals = {cause for cause, _ in leaders}
     build = installed_build(snapshot)
-    ours = [r for cause, r in leaders if cause == leader]
-    pins = [text for r in ours if isinstance(r, Install) for text in r.requirements]
-    same = build is not None and any(text.endswith(f"=={build.version}") for text in pins)
-    kept: Wanted[Remedy] = []
-    for cause, remedy in wanted:
-        about_cuda = isinstance(remedy, Link) or "nvidia" in repr(remedy)
-        rival = any(cause == other for other, _ in leaders)
-        lapses = (
-            rival or (isinstance(remedy, _IN_ENVIRONMENT) and not same) or (about_cuda and not same)
-        )
-        if (
-            cause == leader
-            or not lapses
-            or isinstance(remedy, MoveAside)
-            or _only_drops(remedy)
-            or (rival and isinstance(remedy, Remove))
-        ):
-            kept.append((cause, remedy))
-        else:
-            kept += [(cause, each) for each in ours[:1]]
-    return kept
+    stays = build and isinstance(winner, Install) and planned_release(leaders[:1]) == build.version
 
+    def lapses(cause: str, remedy: Remedy) -> bool:
+        if cause in rivals:
+            is_for_its_release = not isinstance(remedy, Remove) and _serves_a_build(remedy)
+            return cause != leader and is_for_its_release
+        return not stays and _is_about_the_build(cause) and _serves_a_build(remedy)
 
-def _only_drops(remedy: Remedy) -> bool:
-    return isinstance(remedy, EditPath) and not remedy.prepend
+    return [(cause, winner if lapses(cause, remedy) else remedy) for cause, remedy in wanted]
 
 
 def rehoused(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Wanted[Remedy]:
     """Where the target may not be changed, a new environment takes the place of all changes."""
-    python, build = snapshot.python, installed_build(snapshot)
-    changes = [cause for cause, remedy in wanted if isinstance(remedy, _IN_ENVIRONMENT)]
+    python = snapshot.python
+    changes: Wanted[Remedy] = [(c, r) for c, r in wanted if isinstance(r, _IN_ENVIRONMENT)]
     asked = of_kind(wanted, NewEnvironment)
     if python is None or not (
         asked or (changes and (python.externally_managed or not python.writable))
     ):
         return wanted
-    machine = Machine.of(snapshot)
-    choice = choose(machine, build.version if build else None)
     why = "the system manages this Python" if python.externally_managed else "this one is read-only"
-    fresh: list[Remedy] = [remedy for _, remedy in asked[:1]]
-    if not fresh and isinstance(choice, Choice):
+    special = special_build(snapshot)
+    if special and not (asked or _replaces_the_build(snapshot, changes)):
+        where = f"in an environment of your own that has {special}, or ask this one's owner: {why}"
+        return [(c, Advice(f"{r.text} {where}") if (c, r) in changes else r) for c, r in wanted]
+    fresh = _new_environment(snapshot, minor_of(python.version), asked, changes, why)
+    causes = dict.fromkeys(cause for cause, _ in (*asked, *changes))
+    others = [
+        (cause, Advice(f"{r.text} in the new environment") if isinstance(r, _IN_ENVIRONMENT) else r)
+        for cause, r in wanted
+        if not isinstance(r, NewEnvironment | MoveAside)
+        if not (
+            _serves_a_build(r) and (_is_about_the_build(cause) or _moves_tensorflow(wanted, cause))
+        )
+    ]
+    lapsed = [cause for cause, r in wanted if _serves_a_build(r) and _is_about_the_build(cause)]
+    return [*((cause, r) for cause in causes | dict.fromkeys(lapsed) for r in fresh), *others]
+
+
+def _new_environment(
+    snapshot: Snapshot,
+    python: str,
+    asked: Wanted[NewEnvironment],
+    changes: Wanted[Remedy],
+    why: str,
+) -> list[Remedy]:
+    machine, build = Machine.of(snapshot), installed_build(snapshot)
+    choice = choose(machine, planned_release(changes) or (build.version if build else None))
+    fresh: list[Remedy]
+    if asked:
+        fresh = [asked[0][1]]
+    elif isinstance(choice, Choice):
         text = f"make a new environment with TensorFlow {choice.version}: {why}"
-        fresh = [NewEnvironment(text, minor_of(python.version), choice.requirements)]
-    elif not fresh:
+        fresh = [NewEnvironment(text, python, choice.requirements)]
+    else:
         fresh = new_environment(machine, why)
-    for remedy in [each for each in fresh if isinstance(each, NewEnvironment)]:
-        version = remedy.requirements[0].rpartition("==")[2]
-        site = f"{NEW_ENVIRONMENT}/lib/python{remedy.python}/site-packages"
-        if machine.wants_gpu and machine.has_cuda_wheels:
-            fresh += reach_wheels(version, "wheels", site)
-    causes = dict.fromkeys([*(cause for cause, _ in asked), *changes])
-    others = [(c, r) for c, r in wanted if c not in causes or _only_drops(r)]
-    return [*((cause, remedy) for cause in causes for remedy in fresh), *others]
+    if isinstance(fresh[0], NewEnvironment) and machine.wants_gpu and machine.has_cuda_wheels:
+        site = f"{NEW_ENVIRONMENT}/lib/python{fresh[0].python}/site-packages"
+        fresh += reach_wheels(snapshot, planned_release([("", fresh[0])]) or "", "wheels", site)
+    return fresh
+
+
+def _moves_tensorflow(wanted: Wanted[Remedy], cause: str) -> bool:
+    return planned_release(pair for pair in wanted if pair[0] == cause) is not None
+
+
+def _replaces_the_build(snapshot: Snapshot, changes: Wanted[Remedy]) -> bool:
+    build = installed_build(snapshot)
+    package = build.distribution if build else None
+    own_pin = package and f"{package.name}=={package.version}"
+    installs = [remedy for _, remedy in of_kind(changes, Install) if remedy.new_release]
+    return any(own_pin not in install.requirements for install in installs)
+
+
+def _is_about_the_build(cause: str) -> bool:
+    return cause in catalogue() and catalogue()[cause].group in _ABOUT_THE_BUILD
+
+
+def _serves_a_build(remedy: Remedy) -> bool:
+    """Taking something out of the way helps any TensorFlow. Supplying something helps only one."""
+    if isinstance(remedy, EditPath):
+        return bool(remedy.prepend)
+    if isinstance(remedy, SetVariable):
+        return remedy.name == "XLA_FLAGS" and XLA_DATA_DIR in (remedy.value or "")
+    return isinstance(remedy, Install | CondaInstall | Remove | Link)
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, tuple | list):
+        for item in value:
+            yield from _texts_in(item)

@@ -1,87 +1,135 @@
 """The steps that change the environment's packages and files, one for each installer."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 
 from packaging.utils import canonicalize_name
 
 from tfdoctor.facts.build import installed_build
-from tfdoctor.facts.conda import conda_package
+from tfdoctor.facts.conda import conda_package, pypi_name
 from tfdoctor.facts.packages import installed, joined, parse_requirement
-from tfdoctor.fix.installers import Installers
-from tfdoctor.fix.plan import Command, Rename, Step, Symlink
+from tfdoctor.fix.bounds import bounded, bounds_for_new_environment, bounds_in_place, ranges_of
+from tfdoctor.fix.costs import LEFT_BEHIND, costs_of_release
+from tfdoctor.fix.installers import Installers, PackageInstall
+from tfdoctor.fix.merging import planned_release
+from tfdoctor.fix.plan import NEW_ENVIRONMENT, Rename, Step, Symlink, Target, Work
+from tfdoctor.fix.projects import installers_for
 from tfdoctor.fix.side_effects import broken_by_install, broken_by_removal, tensorflow_requirements
 from tfdoctor.fix.wanted import Wanted, causes_of, of_kind, step_for
-from tfdoctor.remedies import (
-    CondaInstall,
-    Install,
-    Link,
-    MoveAside,
-    NewEnvironment,
-    Remedy,
-    Remove,
-)
+from tfdoctor.matrix import load_matrix
+from tfdoctor.remedies import CondaInstall, Install, Link, MoveAside, NewEnvironment, Remedy, Remove
 from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.software import Distribution
-from tfdoctor.versions import overlap, satisfies
+from tfdoctor.snapshot.software import Python
+from tfdoctor.versions import minor_of, overlap, satisfies
 
 ASIDE = ".tfdoctor-aside"
 
 
-def environment_steps(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Iterator[Step]:
+@dataclass(frozen=True)
+class EnvironmentChange:
+    steps: list[Step]
+    target: Target | None = None
+
+
+def environment_change(snapshot: Snapshot, wanted: Wanted[Remedy]) -> EnvironmentChange:
     if snapshot.python is None:
-        return
-    tools = Installers(snapshot, snapshot.python)
-    if new := of_kind(wanted, NewEnvironment):
-        yield step_for(new, tools.new_environment(new[0][1].python, new[0][1].requirements))
-    if moves := of_kind(wanted, MoveAside):
-        yield step_for(moves, [Rename(move.path, move.path + ASIDE) for _, move in moves])
-    installs, removals = of_kind(wanted, Install), of_kind(wanted, Remove)
+        return EnvironmentChange([])
+    if of_kind(wanted, NewEnvironment):
+        return _in_new_environment(snapshot, snapshot.python, wanted)
+    installs = of_kind(wanted, Install)
     requirements, clash = _merged_requirements(installs)
     if clash:
-        yield Step(f"no version of {clash} suits all of these", causes_of(installs), "nobody")
-        return
-    requirements |= _tensorflow_as_anchor(snapshot, requirements)
-    if gone := [(cause, each) for cause, each in removals if each.conda]:
-        yield _conda_removal(snapshot, tools, gone)
-    gone = [(cause, each) for cause, each in removals if not each.conda]
-    names = list(dict.fromkeys(name for _, each in gone for name in each.names))
-    again = [name for _, each in installs for name in each.reinstall if name not in names]
-    prepare = tools.prepare_pip()
-    if gone:
-        returning = (
-            {*requirements, *(r.name for r in snapshot.conda.packages)}
-            if snapshot.conda
-            else {*requirements}
-        )
-        warnings = broken_by_removal(snapshot, [name for name in names if name not in returning])
-        yield step_for(gone, [*prepare, *tools.uninstall(names)], warnings)
-        prepare = []
+        refusal = Step(f"no version of {clash} suits all of these", causes_of(installs), "nobody")
+        return EnvironmentChange([refusal])
+    build, tools = installed_build(snapshot), installers_for(snapshot, snapshot.python)
+    release = planned_release(wanted) or (build.version if build else "")
+    bounds = bounds_in_place(snapshot, release, ranges_of(requirements.values()))
+    steps = list(_removals(snapshot, tools, wanted, requirements))
     if solves := of_kind(wanted, CondaInstall):
-        yield _conda_step(tools, solves)
+        steps.append(_conda_step(snapshot, tools, solves, release))
     if installs:
-        bare = [t for _, each in installs if each.no_dependencies for t in each.requirements]
-        rewritten = _staying(snapshot, again, requirements)
-        commands = [*prepare, *(tools.reinstall(rewritten) if rewritten else [])]
-        done = set() if tools.pixi_manifest else {f"{p.name}=={p.version}" for p in rewritten}
-        commands += (
-            tools.install(list(requirements.values())) if {*requirements.values()} - done else []
+        steps.append(_install_step(snapshot, tools, wanted, requirements, bounds))
+    python = snapshot.python
+    target = Target(python.prefix, python.executable, tools.uv, bounds, tools.project_files)
+    return EnvironmentChange([*steps, *_link_steps(wanted)], target)
+
+
+def _in_new_environment(
+    snapshot: Snapshot, python: Python, wanted: Wanted[Remedy]
+) -> EnvironmentChange:
+    asked = of_kind(wanted, NewEnvironment)
+    remedy, release = asked[0][1], planned_release(wanted) or ""
+    bounds = bounds_for_new_environment(release, remedy.python, ranges_of(remedy.requirements))
+    install = PackageInstall(remedy.requirements, bounds=bounds)
+    made = Installers(snapshot, python).new_environment(remedy.python, install)
+    costs = [LEFT_BEHIND, *costs_of_release(snapshot, release, remedy.requirements)]
+    target = Target(NEW_ENVIRONMENT, made.python, made.uv, bounds, create=made.create.words)
+    return EnvironmentChange([step_for(asked, made.work, costs), *_link_steps(wanted)], target)
+
+
+def _removals(
+    snapshot: Snapshot, tools: Installers, wanted: Wanted[Remedy], requirements: dict[str, str]
+) -> Iterator[Step]:
+    if moves := of_kind(wanted, MoveAside):
+        yield step_for(moves, Work.of(Rename(move.path, move.path + ASIDE) for _, move in moves))
+    removals = of_kind(wanted, Remove)
+    if gone := [(cause, each) for cause, each in removals if each.conda]:
+        records = filter(None, (conda_package(snapshot, name) for name in _names(gone)))
+        yield step_for(gone, tools.conda_remove(records))
+    if gone := [(cause, each) for cause, each in removals if not each.conda]:
+        in_conda = snapshot.conda.packages if snapshot.conda else ()
+        returning = {*requirements, *(record.name for record in in_conda)}
+        lost = [name for name in _names(gone) if name not in returning]
+        yield step_for(gone, tools.uninstall(_names(gone)), broken_by_removal(snapshot, lost))
+
+
+def _install_step(
+    snapshot: Snapshot,
+    tools: Installers,
+    wanted: Wanted[Remedy],
+    requirements: dict[str, str],
+    bounds: dict[str, str],
+) -> Step:
+    installs, removed = of_kind(wanted, Install), _names(of_kind(wanted, Remove))
+    requirements = {name: bounded(text, bounds) for name, text in requirements.items()}
+    if not tools.project_files:  # a lock file keeps TensorFlow by itself
+        requirements |= _tensorflow_as_anchor(snapshot, requirements)
+    damaged = [name for _, each in installs for name in each.reinstall if name not in removed]
+    release = planned_release(installs)
+    work = Work()
+    if requirements:
+        install = PackageInstall(
+            tuple(requirements.values()),
+            _staying(snapshot, damaged, requirements),
+            _staying(snapshot, [name for name in removed if name in requirements], requirements),
+            bounds if release else None,
         )
-        commands += tools.install(bare, bare=True) if bare else []
-        yield step_for(installs, commands, broken_by_install(snapshot, requirements.values()))
+        work += tools.install(install)
+    if bare := [text for _, each in installs if each.no_dependencies for text in each.requirements]:
+        work += tools.install(PackageInstall(tuple(bare), bare=True))
+    costs = costs_of_release(snapshot, release, list(requirements.values())) if release else []
+    return step_for(installs, work, [*costs, *broken_by_install(snapshot, requirements.values())])
+
+
+def _link_steps(wanted: Wanted[Remedy]) -> Iterator[Step]:
     if links := of_kind(wanted, Link):
-        yield step_for(links, [Symlink(link.target, link.link) for _, link in links])
+        yield step_for(links, Work.of(Symlink(link.target, link.link) for _, link in links))
 
 
-def _staying(snapshot: Snapshot, names: list[str], wanted: dict[str, str]) -> list[Distribution]:
-    """Those that keep their version. The install writes the others anew in any case."""
+def _names(removals: Wanted[Remove]) -> list[str]:
+    return list(dict.fromkeys(name for _, each in removals for name in each.names))
+
+
+def _staying(snapshot: Snapshot, names: list[str], wanted: dict[str, str]) -> tuple[str, ...]:
+    """Pins of those that keep their version. The install writes the others anew in any case."""
     packages = filter(None, (installed(snapshot, name) for name in dict.fromkeys(names)))
-    pins = {name: parse_requirement(text) for name, text in wanted.items()}
-    return [
-        package
+    ranges = ranges_of(wanted.values())
+    return tuple(
+        f"{package.name}=={package.version}"
         for package in packages
-        if satisfies(package.version, str(pin.specifier) if (pin := pins.get(package.name)) else "")
-    ]
+        if satisfies(package.version, ranges.get(package.name, ""))
+    )
 
 
 def _merged_requirements(installs: Wanted[Install]) -> tuple[dict[str, str], str | None]:
@@ -95,7 +143,9 @@ def _merged_requirements(installs: Wanted[Install]) -> tuple[dict[str, str], str
             return {}, name
         ranges[name] = joined(ranges.get(name, ""), specifier)
         extras.setdefault(name, set()).update(requirement.extras)
-    brackets = {name: f"[{','.join(sorted(each))}]" * bool(each) for name, each in extras.items()}
+    brackets = {
+        name: f"[{','.join(sorted(each))}]" if each else "" for name, each in extras.items()
+    }
     return {name: name + brackets[name] + ranges[name] for name in ranges}, None
 
 
@@ -111,22 +161,27 @@ def _tensorflow_as_anchor(snapshot: Snapshot, wanted: dict[str, str]) -> dict[st
     return {package.name: f"{package.name}=={package.version}"} if touches else {}
 
 
-def _conda_removal(snapshot: Snapshot, tools: Installers, gone: Wanted[Remove]) -> Step:
-    """conda fails on a package that is gone already, so each is removed only while on record."""
-    commands: list[Command] = []
-    for name in dict.fromkeys(name for _, each in gone for name in each.names):
-        record = conda_package(snapshot, name)
-        if record and (name == "tensorflow" or not tools.pixi_manifest):
-            stem = f"{record.name}-{record.version}-{record.build}"
-            file = f"{tools.python.prefix}/conda-meta/{stem}.json"
-            commands += [replace(each, if_exists=file) for each in tools.conda_remove([name])]
-    return step_for(gone, commands)
-
-
-def _conda_step(tools: Installers, solves: Wanted[CondaInstall]) -> Step:
+def _conda_step(
+    snapshot: Snapshot, tools: Installers, solves: Wanted[CondaInstall], release: str
+) -> Step:
     remedies = [remedy for _, remedy in solves]
     specs = list(dict.fromkeys(spec for remedy in remedies for spec in remedy.specs))
     channel = min((remedy.channel for remedy in remedies), key=lambda name: name != "conda-forge")
     cuda = next((remedy.cuda for remedy in remedies if remedy.cuda), None)
     again = any(remedy.reinstall for remedy in remedies)
-    return step_for(solves, tools.conda_install(specs, channel, cuda, again))
+    is_new = planned_release(solves) is not None
+    if is_new and load_matrix().has(release, "keras-3"):
+        specs += ["keras", *([] if any(spec.startswith("numpy") for spec in specs) else ["numpy"])]
+    tried = load_matrix().tried_versions(release, minor_of(tools.python.version))
+    work = tools.conda_install([_bounded_spec(spec, tried) for spec in specs], channel, cuda, again)
+    return step_for(solves, work, costs_of_release(snapshot, release, specs) if is_new else [])
+
+
+def _bounded_spec(spec: str, tried: dict[str, str]) -> str:
+    """conda-forge compiles TensorFlow against its own protobuf and gRPC, so it chooses those."""
+    parts = re.fullmatch(r"([\w.-]+)([<>~][^*]*)?", spec)
+    top = tried.get(pypi_name(parts[1])) if parts else None
+    if not (parts and top) or parts[1] in ("protobuf", "grpcio"):
+        return spec
+    wanted = parts[2] or ""
+    return parts[1] + joined(wanted, f"<={top}") if overlap(wanted, f"<={top}") else spec

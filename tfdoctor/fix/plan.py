@@ -1,7 +1,11 @@
 """A plan: ordered steps, each made of actions that a renderer quotes or `--apply` carries out."""
 
-from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar, Literal
+
+NEW_ENVIRONMENT = "./tensorflow-env"
+BOUNDS_FILE = "tried-versions.txt"
 
 # Who takes a step. Only the steps of "script" are ever run.
 Actor = Literal["script", "user", "admin", "windows", "program", "nobody"]
@@ -17,12 +21,33 @@ class Command:
 
 
 @dataclass(frozen=True)
+class ListEdit:
+    """A change to a variable that holds several entries. The first separator joins them."""
+
+    separators: str
+    prepend: tuple[str, ...] = ()
+    append: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Export:
-    """Sets a variable in the user's shell, or unsets it if `value` is None."""
+    """Sets a variable in the user's shell, or unsets it if `value` is None.
+
+    With an `edit`, the script changes the value that it finds, and `value` is the expected result.
+    """
 
     kind: ClassVar[str] = "export"
     name: str
     value: str | None
+    edit: ListEdit | None = None
+
+
+@dataclass(frozen=True)
+class WriteFile:
+    kind: ClassVar[str] = "write-file"
+    path: str
+    lines: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -48,7 +73,41 @@ class Activate:
     conda: bool = False
 
 
-Action = Command | Export | Symlink | Rename | Activate
+Action = Command | Export | Symlink | Rename | WriteFile | Activate
+Operation = Mapping[str, Any]  # as transaction/operations.py takes it
+
+
+@dataclass(frozen=True)
+class Work:
+    """One change in two forms: the actions to type by hand, and the transaction's operations."""
+
+    actions: tuple[Action, ...] = ()
+    operations: tuple[Operation, ...] = ()
+
+    @classmethod
+    def of(cls, actions: Iterable[Command | Symlink | Rename]) -> "Work":
+        """For actions that the transaction carries out just as they are."""
+        unique: list[Command | Symlink | Rename] = []
+        for action in actions:
+            if action not in unique:
+                unique.append(action)
+        return cls(tuple(unique), tuple({"kind": each.kind, **asdict(each)} for each in unique))
+
+    def __add__(self, other: "Work") -> "Work":
+        more = tuple(action for action in other.actions if action not in self.actions)
+        return Work(self.actions + more, self.operations + other.operations)
+
+
+@dataclass(frozen=True)
+class Target:
+    """The environment that a plan changes. With `create`, it does not exist yet."""
+
+    prefix: str
+    python: str
+    uv: str | None = None  # the program, where it takes the place of pip
+    bounds: dict[str, str] = field(default_factory=dict)
+    project_files: tuple[str, ...] = ()
+    create: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,6 +120,11 @@ class Step:
     warnings: tuple[str, ...] = ()  # what else it would break
     to_keep: tuple[Command, ...] = ()  # commands that make its variables last
     profile: str | None = None  # or the file that its exports go in, to last
+    operations: tuple[Operation, ...] = ()
+
+    def is_for_the_shell(self, action: Action) -> bool:
+        """Whether a script runs this action itself, and does not leave it to the transaction."""
+        return not self.operations or isinstance(action, Activate)
 
 
 @dataclass(frozen=True)
@@ -69,6 +133,7 @@ class Plan:
     reasons: dict[str, str]  # each finding's id and summary
     steps: tuple[Step, ...]
     for_windows: bool = False
+    target: Target | None = None
 
     @property
     def runnable(self) -> tuple[Step, ...]:

@@ -1,80 +1,50 @@
 """Merges the remedies of all findings into one ordered plan."""
 
-import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
-from tfdoctor.facts.machine import on_windows, path_separator
-from tfdoctor.fix.installers import NEW_ENVIRONMENT
+from tfdoctor.facts.machine import on_windows
 from tfdoctor.fix.merging import checked, rehoused, without_voided
-from tfdoctor.fix.package_steps import environment_steps
-from tfdoctor.fix.plan import Actor, Command, Export, Plan, Step
-from tfdoctor.fix.wanted import Wanted, causes_of, of_kind, step_for
+from tfdoctor.fix.package_steps import environment_change
+from tfdoctor.fix.plan import Actor, Command, Plan, Step
+from tfdoctor.fix.variable_steps import variable_steps
+from tfdoctor.fix.wanted import Wanted, causes_of
 from tfdoctor.model import Finding
-from tfdoctor.remedies import (
-    Advice,
-    EditPath,
-    NewEnvironment,
-    NoSafeFix,
-    Remedy,
-    SetVariable,
-)
+from tfdoctor.remedies import Advice, NoSafeFix, Remedy
 from tfdoctor.snapshot import Snapshot
+
+UNFINISHED = "fix-unfinished"
 
 
 def make_plan(snapshot: Snapshot, findings: Iterable[Finding]) -> Plan:
     faults = [finding for finding in findings if finding.reaches("warning")]
+    python = snapshot.python.executable if snapshot.python else None
+    for fault in faults:
+        if fault.id == UNFINISHED:  # the other findings may only be its traces
+            return Plan(python, {fault.id: fault.summary}, _way_back(fault), on_windows(snapshot))
     wanted = [
         (fault.id, checked(snapshot, remedy)) for fault in faults for remedy in fault.remedies
     ]
-    manual = [
-        (cause, r) for cause, r in wanted if r.alternative or isinstance(r, Advice | NoSafeFix)
-    ]
-    automatic = without_voided(snapshot, [pair for pair in wanted if pair not in manual])
+    automatic = without_voided(snapshot, [pair for pair in wanted if not _is_manual(pair[1])])
     automatic = rehoused(snapshot, automatic)
-    manual += of_kind(automatic, NoSafeFix)
-    steps = [*environment_steps(snapshot, automatic), *_variable_steps(snapshot, automatic)]
-    taken = {remedy.text for _, remedy in automatic if not isinstance(remedy, NoSafeFix)}
-    manual = [(cause, remedy) for cause, remedy in manual if remedy.text not in taken]
+    change = environment_change(snapshot, automatic)
+    steps = [*change.steps, *variable_steps(snapshot, automatic)]
+    taken = {remedy.text for _, remedy in automatic if not _is_manual(remedy)}
+    manual = [(c, r) for c, r in (*wanted, *automatic) if _is_manual(r) and r.text not in taken]
     steps += sorted(_manual_steps(manual), key=lambda step: step.alternative)
-    python = snapshot.python.executable if snapshot.python else None
     reasons = {fault.id: fault.summary for fault in faults}
-    return Plan(python, reasons, tuple(steps), on_windows(snapshot))
+    return Plan(python, reasons, tuple(steps), on_windows(snapshot), change.target)
 
 
-def _variable_steps(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Iterator[Step]:
-    changes = [(c, r) for c, r in wanted if isinstance(r, SetVariable | EditPath)]
-    for name in dict.fromkeys(remedy.name for _, remedy in changes):
-        ours = [(cause, remedy) for cause, remedy in changes if remedy.name == name]
-        value = snapshot.variable(name)
-        for _, remedy in ours:
-            if isinstance(remedy, SetVariable):
-                value = remedy.value
-            else:
-                value = _edited(value, remedy, path_separator(snapshot))
-        step = step_for(ours, [Export(name, value)])
-        python, tools = snapshot.python, snapshot.python.tools if snapshot.python else {}
-        if on_windows(snapshot):  # it has no profile: variables last in the registry
-            yield step
-        elif of_kind(wanted, NewEnvironment):
-            yield replace(step, profile=f"{NEW_ENVIRONMENT}/bin/activate")
-        elif snapshot.conda and "conda" in tools and value is not None:
-            words = ("conda", "env", "config", "vars", "set", "--prefix", snapshot.conda.prefix)
-            yield replace(step, to_keep=(Command((*words, f"{name}={value}")),))
-        elif snapshot.conda and not snapshot.conda.pixi_manifest:
-            folder = f"{snapshot.conda.prefix}/etc/conda/activate.d"
-            make = Command(("mkdir", "-p", folder))
-            yield replace(step, to_keep=(make,), profile=f"{folder}/tfdoctor.sh")
-        elif python and python.is_venv and python.writable:
-            yield replace(step, profile=f"{python.prefix}/bin/activate")
-        else:
-            yield replace(step, profile="~/.profile")
+def _is_manual(remedy: Remedy) -> bool:
+    return remedy.alternative or isinstance(remedy, Advice | NoSafeFix)
 
 
-def _edited(value: str | None, edit: EditPath, separator: str) -> str | None:
-    entries = re.split(f"[;{separator}]", value) if value else []
-    kept = [entry for entry in entries if entry not in (*edit.drop, *edit.prepend)]
-    return separator.join([*edit.prepend, *kept]) or None
+def _way_back(unfinished: Finding) -> tuple[Step, ...]:
+    advice = unfinished.remedies[0]
+    if not (isinstance(advice, Advice) and advice.commands):
+        return (Step(advice.text, (UNFINISHED,), "user"),)
+    text = "go back to the environment as it was before that fix, then run tfdoctor fix again"
+    return (Step(text, (UNFINISHED,), actions=tuple(map(Command, advice.commands))),)
 
 
 def _manual_steps(manual: Wanted[Remedy]) -> Iterator[Step]:

@@ -5,8 +5,20 @@ The script is ASCII throughout, because 5.1 reads a file without a BOM in the sy
 
 import re
 
-from tfdoctor.fix.plan import Action, Activate, Command, Export, Plan, Rename, Step, Symlink
-from tfdoctor.fix.wording import heading
+from tfdoctor.fix.job import job_for, program_for
+from tfdoctor.fix.plan import (
+    Action,
+    Activate,
+    Command,
+    Export,
+    ListEdit,
+    Plan,
+    Rename,
+    Step,
+    Symlink,
+    WriteFile,
+)
+from tfdoctor.fix.wording import ABOUT_THE_PROGRAM, ABOUT_THE_TRANSACTION, heading
 from tfdoctor.wording import printable
 
 _BARE = re.compile(r"[A-Za-z][A-Za-z0-9_.=\\/:-]*|--?[A-Za-z][A-Za-z0-9-]*")
@@ -15,6 +27,8 @@ _EDIT_VARIABLES = "rundll32 'sysdm.cpl,EditEnvironmentVariables'"
 _CONDA_FOLDERS = ("", "/Library/bin", "/Scripts")
 _STOP_ON_FAILURE = 'if ($LASTEXITCODE) { throw "exit status $LASTEXITCODE" }'
 _ENDING = """\
+try {
+    . $tfdoctor_fix
 } catch {
     # No `exit`: it would close the window into which this was pasted.
     throw "tfdoctor: stopped at a step that failed ($_); the later ones were not run"
@@ -26,12 +40,17 @@ def render(plan: Plan) -> str:
     lines = [_comment(f"tfdoctor's plan for {plan.python or 'this machine'}.")]
     lines += [_comment(r"Run it in PowerShell (.\FILE.ps1); its variables then hold there.")]
     lines += [_comment(f"{cause}: {summary}") for cause, summary in plan.reasons.items()]
-    lines += ["", "try {"]
+    lines += ["", "$tfdoctor_fix = {"]
+    job = job_for(plan)
+    if job:
+        start = command_line(Command((plan.python or "python", "-I", "-S", "-")), checked=True)
+        body = [*map(_comment, ABOUT_THE_TRANSACTION), f"$tfdoctor_transaction | {start}"]
+        lines += [*(f"    {line}" for line in body), ""]
     for number, step in enumerate(plan.steps, 1):
         body = [_comment(heading(plan, number, step))]
         body += [_comment(f"Beware: {warning}") for warning in step.warnings]
         for action in step.actions:
-            if step in plan.runnable:
+            if step in plan.runnable and step.is_for_the_shell(action):
                 body.append(command_line(action, checked=True))
             else:
                 body.append(_comment(f"    {command_line(action)}"))
@@ -39,6 +58,13 @@ def render(plan: Plan) -> str:
         lines += [""] * (number > 1) + [f"    {line}" for line in body]
     if not plan.steps:
         lines.append(f"    {_comment('There is nothing to fix.')}")
+    lines += ["}", ""]
+    if job:
+        lines += [
+            _comment(ABOUT_THE_PROGRAM),
+            f"$tfdoctor_transaction = @'\n{program_for(job)}'@",
+            "",
+        ]
     return "\n".join([*lines, _ENDING])
 
 
@@ -58,6 +84,13 @@ def command_line(action: Action, checked: bool = False) -> str:
             if if_exists:
                 return f"if {_exists(if_exists)} {{ {line} }}"
             return f"if (-not {_exists(unless_exists)}) {{ {line} }}" if unless_exists else line
+        case Export(name, _, ListEdit(separators, prepend, append, drop)):
+            old = f"$env:{name} -split {_text(f'[{separators}]')}"
+            kept = f"{old} | Where-Object {{ $_ -and $_ -notin {_list(drop + prepend + append)} }}"
+            entries = f"{_list(prepend)} + @({kept}) + {_list(append)}"
+            return f"$env:{name} = ({entries}) -join {_text(separators[0])}"
+        case WriteFile(path, lines):
+            return f"Set-Content -LiteralPath {_text(path)} -Value {_list(lines)}{stop}"
         case Export(name, value):
             return f"$env:{name} = {_text(value)}"
         case Symlink(target, link):
@@ -91,6 +124,10 @@ def _comment(text: str) -> str:
 
 def _exists(path: str) -> str:
     return f"(Test-Path -LiteralPath {_text(path)})"
+
+
+def _list(texts: tuple[str, ...]) -> str:
+    return f"@({', '.join(map(_text, texts))})"
 
 
 def _word(word: str) -> str:

@@ -2,19 +2,32 @@
 
 import shlex
 
-from tfdoctor.fix.installers import NEW_ENVIRONMENT
-from tfdoctor.fix.plan import Action, Activate, Command, Export, Plan, Rename, Step, Symlink
-from tfdoctor.fix.wording import heading
+from tfdoctor.fix.job import job_for, program_for
+from tfdoctor.fix.plan import (
+    NEW_ENVIRONMENT,
+    Action,
+    Activate,
+    Command,
+    Export,
+    ListEdit,
+    Plan,
+    Rename,
+    Step,
+    Symlink,
+    WriteFile,
+)
+from tfdoctor.fix.wording import ABOUT_THE_PROGRAM, ABOUT_THE_TRANSACTION, heading
 from tfdoctor.wording import printable
 
-# Switched off: following sourced files, and warnings about $, ~ or \ that are quoted on purpose.
-SHEBANG = "#!/bin/sh\n# shellcheck disable=SC1003,SC1090,SC1091,SC1112,SC2016,SC2088"
+# Switched off: following sourced files, warnings about $, ~ or \ that are quoted on purpose, and
+# the status of a pipeline inside `export`.
+SHEBANG = "#!/bin/sh\n# shellcheck disable=SC1003,SC1090,SC1091,SC1112,SC2016,SC2088,SC2155"
 _ENDING = """\
 # No `exit` and no `set -e`: either would close the shell that sources this file.
 if tfdoctor_fix; then
-    unset -f tfdoctor_fix
+    unset -f tfdoctor_fix tfdoctor_transaction 2>/dev/null || :
 else
-    unset -f tfdoctor_fix
+    unset -f tfdoctor_fix tfdoctor_transaction 2>/dev/null || :
     echo 'tfdoctor: stopped at a step that failed; the later ones were not run' >&2
     false
 fi
@@ -26,21 +39,44 @@ def render(plan: Plan) -> str:
     lines += [comment("Source it (. ./FILE), so that its variables reach your shell.")]
     lines += [comment(f"{cause}: {summary}") for cause, summary in plan.reasons.items()]
     lines += ["", "tfdoctor_fix() {"]
+    job = job_for(plan)
+    if job:
+        body = [*map(comment, ABOUT_THE_TRANSACTION), "tfdoctor_transaction || return"]
+        lines += [*(f"    {line}" for line in body), ""]
     for number, step in enumerate(plan.steps, 1):
-        runs = step in plan.runnable
         body = [comment(heading(plan, number, step))]
         body += [comment(f"Beware: {warning}") for warning in step.warnings]
-        for line in map(command_line, step.actions):
-            body.append(f"{line} || return 1" if runs else comment(f"    {line}"))
+        for action in step.actions:
+            if step in plan.runnable and step.is_for_the_shell(action):
+                body.append(f"{_only_once(action)} || return 1")
+            else:
+                body.append(comment(f"    {command_line(action)}"))
         body += [comment(f"To make it last: {line}") for line in lasting_lines(step)]
         lines += [*(f"    {line}" for line in body), ""]
     if not plan.steps:
         lines.append(f"    {comment('There is nothing to fix.')}")
-    return "\n".join([*lines, "    return 0", "}", "", _ENDING])
+    lines += ["    return 0", "}", ""]
+    if job:
+        start = command_line(Command((plan.python or "python3", "-I", "-S", "-")))
+        lines += [comment(ABOUT_THE_PROGRAM), "tfdoctor_transaction() {"]
+        lines += [f"    {start} <<'END_OF_TRANSACTION'", program_for(job) + "END_OF_TRANSACTION"]
+        lines += ["}", ""]
+    return "\n".join([*lines, _ENDING])
+
+
+def _only_once(action: Action) -> str:
+    """Adds no entry a second time when the script is sourced again."""
+    line = command_line(action)
+    edit = action.edit if isinstance(action, Export) else None
+    if not isinstance(action, Export) or edit is None or edit.drop:
+        return line
+    between = edit.separators[0]
+    first, last = (_path_value(between.join(["", *e, ""])) for e in (edit.prepend, edit.append))
+    pattern = f"{first if edit.prepend else ''}*{f'{last}*' if edit.append else ''}"
+    return f'case "{between}${{{action.name}-}}{between}" in {pattern}) ;; *) {line} ;; esac'
 
 
 def command_line(action: Action) -> str:
-    """One line that may be run twice."""
     match action:
         case Command(words, variables, if_exists, unless_exists):
             settings = [f"{name}={quote(value)}" for name, value in variables.items()]
@@ -52,6 +88,8 @@ def command_line(action: Action) -> str:
                 else unless_exists and f"-e {quote(unless_exists)}"
             )
             return f"[ {guard} ] || {line}" if guard else line
+        case Export(name, _, ListEdit() as edit):
+            return f"export {name}={_edited_value(name, edit)}"
         case Export(name, None):
             return f"unset {name}"
         case Export(name, value):
@@ -62,10 +100,30 @@ def command_line(action: Action) -> str:
             return (
                 f"[ ! -e {quote(path)} ] || [ -e {quote(to)} ] || mv -- {quote(path)} {quote(to)}"
             )
+        case WriteFile(path, lines):
+            return f"printf '%s\\n' {' '.join(map(quote, lines))} > {quote(path)}"
         case Activate(prefix, conda):
             if conda:  # `conda activate` is a function, which a script does not have
                 return f'export PATH={_path_value(f"{prefix}/bin")}":$PATH"'
             return f". {quote(f'{prefix}/bin/activate')}"
+
+
+def _edited_value(name: str, edit: ListEdit) -> str:
+    """Shell code that works on the value which the variable has when the line is run."""
+    between = edit.separators[0]
+    first, last = (_path_value(between.join(each)) for each in (edit.prepend, edit.append))
+    if edit.drop or (edit.prepend and edit.append):
+        to_lines = f"tr {quote(edit.separators)} '" + r"\n" * len(edit.separators) + "'"
+        gone = " ".join(f"-e {_path_value(e)}" for e in (*edit.drop, *edit.prepend, *edit.append))
+        kept = (
+            f'[ -z "${{{name}-}}" ] || printf \'%s\\n\' "${name}" | {to_lines} | grep -avxF {gone}'
+        )
+        parts = [f"printf '%s\\n' {first}"] if edit.prepend else []
+        parts += [kept, *([f"printf '%s\\n' {last}"] if edit.append else [])]
+        return f'"$({{ {"; ".join(parts)}; }} | paste -s -d {quote(between)} -)"'
+    if edit.append:
+        return f'"${{{name}:+${name}{between}}}"{last}'
+    return f'{first}"${{{name}:+{between}${name}}}"' if edit.prepend else f'"${{{name}-}}"'
 
 
 def lasting_lines(step: Step) -> list[str]:

@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from tfdoctor.fix.plan import Action, Step
-from tfdoctor.remedies import (
-    Remedy,
-)
+from tfdoctor.fix.plan import Step, Work
+from tfdoctor.remedies import Remedy
 
 R = TypeVar("R", bound=Remedy)
 Wanted = list[tuple[str, R]]  # each remedy, after the id of the finding that it cures
@@ -20,10 +18,11 @@ def causes_of(wanted: Iterable[tuple[str, Remedy]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(cause for cause, _ in wanted))
 
 
-def step_for(wanted: Wanted[R], actions: Iterable[Action], warnings: Iterable[str] = ()) -> Step:
-    text = "; ".join(dict.fromkeys(remedy.text for _, remedy in wanted))
-    unique: list[Action] = []
-    unique += (action for action in actions if action not in unique)
+def step_for(wanted: Wanted[R], work: Work, warnings: Iterable[str] = ()) -> Step:
     return Step(
-        text, causes_of(wanted), actions=tuple(unique), warnings=tuple(dict.fromkeys(warnings))
+        "; ".join(dict.fromkeys(remedy.text for _, remedy in wanted)),
+        causes_of(wanted),
+        actions=work.actions,
+        warnings=tuple(dict.fromkeys(warnings)),
+        operations=work.operations,
     )

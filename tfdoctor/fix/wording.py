@@ -2,6 +2,13 @@
 
 from tfdoctor.fix.plan import Plan, Step
 
+ABOUT_THE_TRANSACTION = (
+    "The steps that change packages and files run as one transaction. It downloads first and keeps",
+    "the earlier files. It goes back if a step fails or if TensorFlow is worse afterwards.",
+    "The comments below show what each of these steps does.",
+)
+ABOUT_THE_PROGRAM = "The rest of this file is the transaction's program. REQUEST holds the steps."
+
 _WHO = {
     "user": "by hand",
     "admin": "needs an admin",

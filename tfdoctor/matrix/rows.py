@@ -97,6 +97,21 @@ class PtxasRules:
 
 
 @dataclass(frozen=True)
+class Tried:
+    imported: str
+    pythons: dict[str, str]
+
+    def versions(self, python: str | None) -> dict[str, str]:
+        """The version of each dependency on this Python. None stands for the newest Python."""
+        versions: dict[str, str] = {}
+        for name, pins in self.pythons.items():
+            versions |= {pin.partition("==")[0]: pin.partition("==")[2] for pin in pins.split()}
+            if numbers(python or name) >= numbers(name):
+                break
+        return versions
+
+
+@dataclass(frozen=True)
 class CondaForge:
     plain: str
     cpu: str

@@ -15,6 +15,7 @@ from tfdoctor.matrix.rows import (
     PtxasRules,
     Release,
     Toolkit,
+    Tried,
     XlaRoot,
 )
 from tfdoctor.versions import minor_of, numbers, satisfies
@@ -49,6 +50,7 @@ class Matrix:
     metal: dict[str, str]
     need_keras_2: dict[str, str]
     conda_forge: CondaForge
+    tried: dict[str, Tried]
 
     def release(self, version: str | None) -> Release | None:
         minor = minor_of(version)
@@ -80,6 +82,10 @@ class Matrix:
             if row.package == package and satisfies(python, row.python)
         ]
         return rows[-1] if rows else None
+
+    def tried_versions(self, version: str, python: str | None) -> dict[str, str]:
+        tried = self.tried.get(minor_of(version))
+        return tried.versions(python) if tried else {}
 
     def probe_hints(self) -> dict[str, Any]:
         """What the probe needs to know before it has seen the build."""

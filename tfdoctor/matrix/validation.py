@@ -41,6 +41,10 @@ def mistakes(matrix: Matrix) -> Iterator[str]:
     ):
         if not keys or keys != sorted(set(keys), key=numbers):
             yield f"{section} must be listed oldest first, each once"
+    for minor, tried in matrix.tried.items():
+        for pin in " ".join(tried.pythons.values()).split():
+            if not re.fullmatch(r"[a-z\d-]+==\d[\w.!]*", pin):
+                yield f"tried.{minor}: {pin!r} must look like numpy==2.5.5"
     for release in matrix.releases:
         yield from (
             f"release {release.minor}: {text}" for text in _release_mistakes(matrix, release)

@@ -8,6 +8,7 @@ import sysconfig
 from importlib.machinery import PathFinder
 from typing import List, Optional
 
+from . import fixes, projects
 from .common import Facts, find_program, read
 
 _TOOLS = ("uv", "conda", "mamba", "micromamba", "pixi", "sinfo")
@@ -22,6 +23,7 @@ def record(search_path: List[str]) -> Facts:
     packages = next(same, packages)
     is_venv = sys.prefix != sys.base_prefix or hasattr(sys, "real_prefix")
     marker = os.path.join(sysconfig.get_path("stdlib"), "EXTERNALLY-MANAGED")
+    tools = _tools()
     return {
         "executable": sys.executable,
         "version": "{}.{}.{}".format(*sys.version_info),
@@ -38,7 +40,10 @@ def record(search_path: List[str]) -> Facts:
         "externally_managed": not is_venv and os.path.exists(marker),
         "has_pip": module_file("pip", search_path) is not None,
         "distutils_hook": "_distutils_hack" in (type(each).__module__ for each in sys.meta_path),
-        "tools": _tools(),
+        "tools": tools,
+        "uv_project": projects.uv_project(),
+        "pixi_project": projects.pixi_project(tools.get("pixi")),
+        "unfinished_fix": fixes.unfinished_fix(),
     }
 
 

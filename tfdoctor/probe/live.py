@@ -4,8 +4,10 @@ import math
 import os
 import sys
 import traceback
+from contextlib import suppress
 from typing import Any, Callable, List
 
+from . import involvement
 from .children import Channel
 from .common import Facts
 
@@ -32,8 +34,10 @@ def observe(channel: Channel, request: Facts, search_path: List[str]) -> None:
         channel.record(gpus=len(gpus))
         if request["training"]:
             _train(channel, tf, gpus, _TRAINING * timeout)
-    except BaseException:
+    except BaseException as error:
         traceback.print_exc()
+        with suppress(Exception):  # the error itself matters more, and memory may have run out
+            channel.record(**involvement.record(error, search_path))
         raise
 
 

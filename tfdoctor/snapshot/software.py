@@ -6,6 +6,26 @@ from tfdoctor.snapshot.native import Library, Run
 
 
 @dataclass(frozen=True)
+class UvProject:
+    folder: str
+    declared: tuple[str, ...] = ()  # the dependencies in its pyproject.toml
+
+
+@dataclass(frozen=True)
+class PixiProject:
+    version: str | None = None  # of pixi itself
+    platform: str | None = None
+    features: dict[str, tuple[str, ...]] = field(default_factory=dict)  # with their dependencies
+
+
+@dataclass(frozen=True)
+class UnfinishedFix:
+    folder: str
+    has_changed_files: bool = True
+    is_running: bool = False
+
+
+@dataclass(frozen=True)
 class Python:
     executable: str
     version: str
@@ -23,6 +43,9 @@ class Python:
     has_pip: bool = True
     distutils_hook: bool | None = None  # whether setuptools' stand-in for distutils is active
     tools: dict[str, str] = field(default_factory=dict)
+    uv_project: UvProject | None = None
+    pixi_project: PixiProject | None = None
+    unfinished_fix: UnfinishedFix | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +68,7 @@ class Distribution:
     installer: str | None = None
     requires: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()  # of the wheel, for TensorFlow
+    from_url: bool = False  # installed from a file, a folder or a URL, and not from an index
     files: Files | None = None  # only for TensorFlow and NVIDIA's wheels
 
     def __str__(self) -> str:
@@ -173,3 +197,5 @@ class Live:
     gpus: int | None = None
     device: str | None = None
     trained: tuple[str, ...] = ()
+    involved: tuple[str, ...] = ()  # the packages that had a part in an exception, nearest first
+    loaded: tuple[str, ...] | None = None  # the packages that had been imported by then

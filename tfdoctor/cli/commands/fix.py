@@ -22,7 +22,7 @@ def command(
         bool, typer.Option("--suggest", help="Print the plan and change nothing (the default).")
     ] = False,
     apply: Annotated[
-        bool, typer.Option("--apply", help="Carry the plan out, after writing an undo script.")
+        bool, typer.Option("--apply", help="Carry the plan out, and go back if it fails.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="With --apply: do not ask.")] = False,
     python: options.Python = None,
@@ -76,9 +76,22 @@ def command(
         asked = "--apply" if apply else "--format sh"
         raise InputError(f"{asked} is not for Windows; use --format powershell --output fix.ps1")
     if apply:
-        from tfdoctor.cli.applying import Application
+        from dataclasses import replace
 
-        application = Application(examined, report, plan, depth, selection, same_target)
+        from tfdoctor.cli.applying import Application
+        from tfdoctor.collect import ProbeRun
+        from tfdoctor.target import user_variables
+
+        def again(python, variables):
+            run = ProbeRun(python, replace(depth, live=True), variables)
+            try:
+                return replace(run.snapshot(), expect_gpu=expect_gpu)
+            finally:
+                run.stop()
+
+        application = Application(
+            examined, report, plan, selection, user_variables(), again, same_target
+        )
         raise typer.Exit(application.run(yes, format_name, output, fail_on))
     if format_name != "text":
         emit(import_module(f"tfdoctor.fix.{format_name}").render(plan), output)

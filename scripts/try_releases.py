@@ -1,0 +1,148 @@
+"""Installs TensorFlow releases, trains with each, and writes what worked into matrix.yaml.
+
+    python scripts/try_releases.py 2.21 2.22    # without arguments: every release
+
+A release is tried on each of its Pythons, with the newest dependencies that its own pins and the
+matrix's `limits` allow. If a trial fails, the release keeps the bounds that it had.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import textwrap
+from dataclasses import dataclass
+from importlib.metadata import distributions
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+from uv import find_uv_bin
+
+from tfdoctor.matrix import load_matrix, matrix_path, read_matrix
+from tfdoctor.matrix.rows import Release, Tried
+from tfdoctor.matrix.table import rows_for
+from tfdoctor.versions import numbers
+
+TRIAL = Path(__file__).with_name("training_trial.py")
+TOO_OLD_FOR_UV = ("3.6", "3.7")
+NOT_DEPENDENCIES = ("pip", "tensorflow", "tensorflow-cpu")
+SECTION = "\ntried:"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    versions: dict[str, str]
+    imported: set[str]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("minors", nargs="*", metavar="MINOR", help="such as 2.22")
+    releases = {release.minor: release for release in load_matrix().releases}
+    minors = parser.parse_args().minors or list(reversed(releases))
+    if unknown := [minor for minor in minors if minor not in releases]:
+        parser.error(f"matrix.yaml has no release {unknown[0]}")
+    failed = []
+    for minor in minors:
+        try:
+            tried = try_release(releases[minor])
+        except subprocess.CalledProcessError as error:
+            print(f"failed:\n{error.stderr[-1500:]}", flush=True)
+            failed.append(minor)
+        else:
+            write_bounds(matrix_path(), minor, tried)
+    if failed:
+        print(f"Failed: {' '.join(failed)}. Add a row to `limits` for the package at fault.")
+    return int(bool(failed))
+
+
+def try_release(release: Release) -> Tried:
+    outcomes = {}
+    with tempfile.TemporaryDirectory() as scratch:  # also uv's cache, which would grow to 100 GB
+        for python in reversed(release.pythons):
+            print(f"TensorFlow {release.versions[-1]} on Python {python}", flush=True)
+            prefix = Path(scratch, "env")
+            install(prefix, python, requirements(release, python), Path(scratch, "cache"))
+            outcomes[python] = train(prefix)
+            shutil.rmtree(prefix)
+    return summarize(outcomes)
+
+
+def requirements(release: Release, python: str) -> list[str]:
+    matrix, version = load_matrix(), release.versions[-1]
+    name = "tensorflow" if matrix.has(version, "gpu-build-is-separate") else "tensorflow-cpu"
+    # NVIDIA's wheels are the same for every Python, so one trial of them is enough.
+    if matrix.has(version, "and-cuda-is-loose") and python == release.pythons[-1]:
+        name = "tensorflow[and-cuda]"
+    limits = [row.package + row.needs for row in rows_for(version, matrix.limits)]
+    return [f"{name}=={version}", *limits]
+
+
+def install(prefix: Path, python: str, wanted: list[str], cache: Path) -> None:
+    executable = prefix / "bin" / "python"
+    if python in TOO_OLD_FOR_UV:
+        run(find_python(python), "-m", "venv", prefix)
+        pip = (executable, "-m", "pip", "install", "--cache-dir", cache, "--upgrade")
+        run(*pip, "pip", "setuptools")
+        run(*pip, *wanted)
+    else:
+        run(find_python(python), "-m", "venv", "--without-pip", prefix)
+        run(find_uv_bin(), "pip", "install", "--cache-dir", cache, "--python", executable, *wanted)
+
+
+def train(prefix: Path) -> Outcome:
+    loaded = set(run(prefix / "bin" / "python", "-B", TRIAL).splitlines())
+    site = next(prefix.glob("lib/python3*/site-packages"))
+    versions: dict[str, str] = {}
+    imported: set[str] = set()
+    for package in distributions(path=[str(site)]):
+        name = canonicalize_name(package.name)
+        if name not in NOT_DEPENDENCIES:
+            versions[name] = package.version
+            if any(f"{site}/{file}" in loaded for file in package.files or ()):
+                imported.add(name)
+    return Outcome(versions, imported)
+
+
+def summarize(outcomes: dict[str, Outcome]) -> Tried:
+    """`outcomes` has the newest Python first. Each later one lists only what differs."""
+    known: dict[str, str] = {}
+    pythons = {}
+    for python, outcome in outcomes.items():
+        differing = sorted(outcome.versions.items() - known.items())
+        pythons[python] = " ".join(f"{name}=={version}" for name, version in differing)
+        known |= outcome.versions
+    imported = {name for outcome in outcomes.values() for name in outcome.imported}
+    return Tried(" ".join(sorted(imported)), pythons)
+
+
+def write_bounds(path: Path, minor: str, tried: Tried) -> None:
+    """Replaces the file's last section, and leaves the comments above it as they are."""
+    rows = read_matrix(path).tried | {minor: tried}
+    lines = [path.read_text().partition(SECTION)[0] + SECTION]
+    for key in sorted(rows, key=numbers):
+        lines += [f'  "{key}":', folded("    imported: ", rows[key].imported), "    pythons:"]
+        lines += [folded(f'      "{name}": ', text) for name, text in rows[key].pythons.items()]
+    path.write_text("\n".join(lines) + "\n")
+
+
+def folded(key: str, text: str) -> str:
+    wrapper = textwrap.TextWrapper(120, key, " " * len(key), break_on_hyphens=False)
+    return wrapper.fill(text or '""')
+
+
+def find_python(version: str) -> str:
+    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+    found = [*pyenv.glob(f"versions/{version}.*/bin/python"), shutil.which(f"python{version}")]
+    return str(found[0] or sys.exit(f"there is no Python {version} on PATH or under pyenv"))
+
+
+def run(*words: object) -> str:
+    command = [str(word) for word in words]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+if __name__ == "__main__":
+    sys.exit(main())

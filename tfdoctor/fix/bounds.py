@@ -1,0 +1,65 @@
+"""Keeps an install to the versions of dependencies that were tried with its TensorFlow release."""
+
+from collections.abc import Iterable, Mapping
+
+from packaging.utils import canonicalize_name
+
+from tfdoctor.facts.build import installed_build, tensorflow_distributions
+from tfdoctor.facts.packages import (
+    dependants,
+    installed,
+    joined,
+    parse_requirement,
+    python_minor,
+    requirements,
+)
+from tfdoctor.fix.side_effects import tensorflow_requirements
+from tfdoctor.matrix import load_matrix
+from tfdoctor.snapshot import Snapshot
+from tfdoctor.versions import is_version, minor_of, overlap, satisfies
+
+
+def bounds_for_new_environment(
+    version: str, python: str | None, wanted: Mapping[str, str]
+) -> dict[str, str]:
+    """Each name with its range. `wanted` has the ranges that the plan itself asks for."""
+    tried = load_matrix().tried_versions(version, python)
+    bounds = {name: f"<={top}" for name, top in tried.items()}
+    return {name: bound for name, bound in bounds.items() if overlap(bound, wanted.get(name, ""))}
+
+
+def bounds_in_place(snapshot: Snapshot, version: str, wanted: Mapping[str, str]) -> dict[str, str]:
+    """A newer package that is installed stays, unless TensorFlow moves and nothing needs it."""
+    build = installed_build(snapshot)
+    bounds = bounds_for_new_environment(version, python_minor(snapshot), wanted)
+    stays = build is not None and build.version == version
+    if stays and build and build.distribution:  # an earlier or later patch may ask for more
+        own = requirements(snapshot, build.distribution)
+        bounds = {name: b for name, b in bounds.items() if overlap(b, own.get(name, ""))}
+    tried = load_matrix().tried.get(minor_of(version))
+    imported = tried.imported.split() if tried else []
+    ours = {*bounds, *tensorflow_requirements(snapshot)}
+    ours |= {package.name for package in tensorflow_distributions(snapshot)}
+    for name, bound in bounds.items():
+        package = installed(snapshot, name)
+        if package is None or name in wanted or satisfies(package.version, bound):
+            continue
+        pins = [pin for user, pin in dependants(snapshot, name) if user.name not in ours]
+        is_needed = not all(overlap(pin, bound) for pin in pins)
+        if (stays or is_needed or name not in imported) and is_version(package.version):
+            bounds[name] = f"<={package.version.partition('+')[0]}"
+    return bounds
+
+
+def ranges_of(texts: Iterable[str]) -> dict[str, str]:
+    parsed = filter(None, map(parse_requirement, texts))
+    return {canonicalize_name(each.name): str(each.specifier) for each in parsed}
+
+
+def bounded(text: str, bounds: Mapping[str, str]) -> str:
+    """The requirement with its upper bound written in, unless it names one version."""
+    requirement = parse_requirement(text)
+    if requirement is None or requirement.extras or "==" in str(requirement.specifier):
+        return text
+    bound = bounds.get(canonicalize_name(requirement.name), "")
+    return requirement.name + joined(str(requirement.specifier), bound)

@@ -1,0 +1,59 @@
+"""What a user gives up when a plan installs another release or another build of TensorFlow."""
+
+from collections.abc import Iterator, Sequence
+
+from tfdoctor.facts.build import Build, installed_build, special_build
+from tfdoctor.facts.packages import installed, python_minor
+from tfdoctor.matrix import load_matrix
+from tfdoctor.snapshot import Snapshot
+from tfdoctor.versions import minor_of, numbers
+from tfdoctor.wording import listed
+
+LEFT_BEHIND = "the new environment has only TensorFlow; install your other packages there again"
+_WIDELY_USED = ("numpy", "protobuf", "h5py")
+
+
+def costs_of_release(snapshot: Snapshot, release: str, requirements: Sequence[str]) -> list[str]:
+    build = installed_build(snapshot)
+    if build is None:
+        return []
+    costs, package = [], build.distribution
+    special = special_build(snapshot)
+    if special and package and f"{package.name}=={package.version}" not in requirements:
+        costs.append(f"this replaces {special} with the standard build, because it is the fault")
+    if numbers(build.version) and minor_of(release) != minor_of(build.version):
+        costs += _of_another_minor(snapshot, build, release)
+    return costs
+
+
+def _of_another_minor(snapshot: Snapshot, build: Build, release: str) -> Iterator[str]:
+    matrix = load_matrix()
+    change = f"TensorFlow goes from {minor_of(build.version)} to {minor_of(release)}"
+    tried = matrix.tried_versions(release, python_minor(snapshot))
+    moves = [
+        f"{name} from {minor_of(package.version)} to {minor_of(tried[name])}"
+        for name in _WIDELY_USED
+        if (package := installed(snapshot, name)) and name in tried
+        if numbers(package.version)[:1] > numbers(tried[name])[:1]
+    ]
+    yield f"{change}. Keras and TensorBoard move with it" + (
+        f", and so do {listed(moves)}" if moves else ""
+    )
+    had_keras_3, gets_keras_3 = build.has("keras-3"), matrix.has(release, "keras-3")
+    if had_keras_3 and not gets_keras_3:
+        yield (
+            "Keras 3 becomes Keras 2. Models that you saved as .keras files may not load, and code "
+            "that uses keras.ops will not run"
+        )
+    elif gets_keras_3 and not had_keras_3:
+        yield (
+            "Keras 2 becomes Keras 3. Models that you saved earlier may not load, and code for "
+            "Keras 2 may need the package tf-keras and TF_USE_LEGACY_KERAS=1"
+        )
+    elif numbers(release) < numbers(build.version):
+        yield "models that you saved with the newer release may not load"
+    if numbers(build.version)[0] != numbers(release)[0]:
+        yield "TensorFlow 1 and 2 have different APIs, so your code will need changes"
+    companions = (*matrix.same_minor.split(), *matrix.companions)
+    if present := [str(package) for name in companions if (package := installed(snapshot, name))]:
+        yield f"{listed(present)} must match the release, so run tfdoctor fix again afterwards"

@@ -1,0 +1,156 @@
+"""Keeps aside the files that a change may replace, and records what the change really did.
+
+The folder of a change holds:
+    before.json   every file as it was, written before the first change
+    changed.json  what differs, written after the last one
+    files/        the earlier files, by number
+"""
+
+import json
+import os
+import shutil
+from typing import Any, Dict, Iterable, Optional, Set
+
+from .common import Data, read_json, write_safely
+from .environment import Environment, Record, Stamp, is_same
+
+BEFORE, CHANGED, HEARTBEAT = "before.json", "changed.json", "heartbeat"
+_LARGEST_COPY = 1 << 20
+_HEARTBEAT_MARGIN_NS = 500_000_000
+
+
+class Footprint:
+    """The packages and paths that a change may touch. With `is_known` false, it may touch any."""
+
+    def __init__(self) -> None:
+        self.is_known = True
+        self.packages: Set[str] = set()
+        self.paths: Set[str] = set()
+
+
+class Backup:
+    def __init__(self, folder: str, environment: Environment) -> None:
+        self.folder = folder
+        self.environment = environment
+
+    @classmethod
+    def found_in(cls, folder: str) -> Optional["Backup"]:
+        """None where the change ended before it touched anything."""
+        for name in (CHANGED, BEFORE):
+            if os.path.exists(os.path.join(folder, name)):
+                layout = read_json(os.path.join(folder, name))["layout"]
+                return cls(folder, Environment(os.path.dirname(os.path.dirname(folder)), layout))
+        return None
+
+    def kept_file(self, number: int) -> str:
+        return os.path.join(self.folder, "files", str(number))
+
+    def keep(self, footprint: Footprint) -> None:
+        environment = self.environment
+        records = environment.records()
+        owned = _files_of(records.values())
+        listing = environment.listing(owned | footprint.paths)
+        at_risk = set(listing)
+        if footprint.is_known:
+            at_risk = footprint.paths | _files_of(
+                record for record in records.values() if record.name in footprint.packages
+            )
+            shared = {*environment.layout["sites"][:2], environment.layout["scripts"]}
+            at_risk |= {p for p, s in listing.items() if os.path.dirname(p) in shared and _small(s)}
+        os.mkdir(os.path.join(self.folder, "files"))
+        numbers = {}
+        for number, path in enumerate(sorted(at_risk)):
+            if listing.get(path, ["absent"])[0] == "file":
+                # Installers replace a package's files, but write into shared ones such as a .pth.
+                written_into = path not in owned and _small(listing[path])
+                _keep_file(environment.path(path), self.kept_file(number), written_into)
+                listing[path], numbers[path] = environment.stamp(path) or listing[path], number
+        write_safely(os.path.join(self.folder, HEARTBEAT), "")
+        self._save(BEFORE, files=listing, kept=numbers, records=records, paths=[*footprint.paths])
+
+    def changes(self, was_killed: bool = False) -> Data:
+        """What the change did. It is worked out once, and the files that it spared are let go."""
+        if os.path.exists(os.path.join(self.folder, CHANGED)):
+            changes: Data = read_json(os.path.join(self.folder, CHANGED))
+            return changes
+        return self._compare(self._last_heartbeat() if was_killed else float("inf"))
+
+    def save_changes(self, changes: Data) -> None:
+        self._save(CHANGED, **changes)
+        needed = {self.kept_file(entry["kept"]) for entry in changes["files"].values()}
+        for name in os.listdir(os.path.join(self.folder, "files")):
+            if os.path.join(self.folder, "files", name) not in needed:
+                os.remove(os.path.join(self.folder, "files", name))
+        if os.path.exists(os.path.join(self.folder, BEFORE)):
+            os.remove(os.path.join(self.folder, BEFORE))
+
+    def size(self) -> int:
+        walk = os.walk(self.folder)
+        return sum(
+            os.lstat(os.path.join(at, name)).st_size for at, _, names in walk for name in names
+        )
+
+    def _compare(self, ended_at: float) -> Data:
+        """Files and packages that were written after `ended_at` are the user's."""
+        before = read_json(os.path.join(self.folder, BEFORE))
+        old_files = before["files"]
+        old_records = {path: Record(*fields) for path, fields in before["records"].items()}
+        new_files = self.environment.listing([*old_files, *before["paths"]])
+        records = {
+            path: record
+            for path, record in self.environment.records().items()
+            if _time_of(record.stamp) <= ended_at
+        }
+        files = {
+            path: {"before": old, "after": new, "kept": before["kept"].get(path)}
+            for path, old, new in (
+                (p, old_files.get(p), new_files.get(p)) for p in {*old_files, *new_files}
+            )
+            if old != new and not (old is None and _time_of(new) > ended_at)
+            # After a restart, some file systems number their inodes anew.
+            if path in before["kept"] or not is_same(old, new)
+        }
+        packages: Dict[str, Data] = {}
+        for moment, known in (("before", old_records), ("after", records)):
+            for record in known.values():
+                own = [file for file in record.files if file in files]
+                if own:
+                    package = packages.setdefault(record.name, {"files": [], "requires": []})
+                    package["files"] += own
+                    package["requires"] += record.requires
+                    package[moment] = record.version
+        stamps = {path: record.stamp for path, record in records.items()}
+        return {"files": files, "packages": packages, "records": stamps}
+
+    def _last_heartbeat(self) -> float:
+        return os.stat(os.path.join(self.folder, HEARTBEAT)).st_mtime_ns + _HEARTBEAT_MARGIN_NS
+
+    def _save(self, name: str, **fields: Any) -> None:
+        fields["layout"] = self.environment.layout
+        write_safely(os.path.join(self.folder, name), json.dumps(fields))
+
+
+def _files_of(records: Iterable[Record]) -> Set[str]:
+    return {file for record in records for file in record.files}
+
+
+def _small(stamp: Stamp) -> bool:
+    return bool(stamp[0] == "file" and stamp[1] <= _LARGEST_COPY)
+
+
+def _time_of(stamp: Optional[Stamp]) -> int:
+    return int(stamp[2]) if stamp and stamp[0] == "file" else 0
+
+
+def _keep_file(path: str, kept: str, must_copy: bool) -> None:
+    """A hard link takes no space until the file is replaced."""
+    if not must_copy:
+        try:
+            return os.link(path, kept)
+        except OSError:  # the file system has none, or the file belongs to another user
+            pass
+    shutil.copy2(path, kept)
+    with open(kept, "rb") as file:
+        if os.name != "nt":
+            os.fsync(file.fileno())
+    return None

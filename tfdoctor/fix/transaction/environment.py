@@ -1,0 +1,186 @@
+"""Where an environment keeps its files, and which package owns each of them.
+
+Paths are relative to the prefix, so that a copy of an environment never undoes its original.
+"""
+
+import csv
+import json
+import os
+import re
+import stat
+from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional
+
+from .common import Data, canonical, name_in, read_json
+from .processes import Runner
+
+UNDO_FOLDER = "tfdoctor-undo"
+_OF_A_VENV = ("bin", "etc", "include", "lib", "lib64", "man", "share", "Include", "Lib", "Scripts")
+_NOT_OF_A_CONDA_ENVIRONMENT = ("conda-bld", "envs", "pkgs", UNDO_FOLDER)
+_ASK_FOR_PATHS = """
+import json, site, sys, sysconfig
+sites = [sysconfig.get_path("purelib"), sysconfig.get_path("platlib")]
+sites += getattr(site, "getsitepackages", list)()
+print("\\n" + json.dumps({
+    "prefix": sys.prefix, "sites": sites, "scripts": sysconfig.get_path("scripts"),
+    "path": sys.path[1:], "is_venv": sys.prefix != sys.base_prefix or hasattr(sys, "real_prefix")}))
+"""
+
+# A kind ("file", "link" or "folder"), then what tells one such entry from another.
+Stamp = List[Any]
+
+
+class Record(NamedTuple):
+    """One installed package, as pip, uv or conda recorded it."""
+
+    name: str
+    version: str
+    stamp: Optional[Stamp]
+    files: List[str]
+    requires: List[str]
+
+
+class Environment:
+    def __init__(self, prefix: str, layout: Data) -> None:
+        """`layout` has the `folders` that installers write to, and the `sites` with packages."""
+        self.prefix = prefix
+        self.layout = layout
+
+    @classmethod
+    def of(cls, python: str, project_files: Iterable[str], runner: Runner) -> "Environment":
+        answer = runner.output([python, "-E", "-B", "-c", _ASK_FOR_PATHS])
+        paths = json.loads(next(line for line in answer.splitlines() if line.startswith('{"pre')))
+        self = cls(os.path.realpath(paths["prefix"]), {})
+        sites = [site for site in map(self.relative, paths["sites"]) if not site.startswith("..")]
+        folders = [*sites, self.relative(paths["scripts"])]
+        if os.path.isdir(self.path("conda-meta")):
+            names = set(os.listdir(self.prefix)) - set(_NOT_OF_A_CONDA_ENVIRONMENT)
+            folders += [n for n in names if os.path.isdir(self.path(n)) and not n.startswith(".")]
+        if paths["is_venv"]:
+            folders += _OF_A_VENV
+        else:  # pip then also uninstalls from the user's own site, and from PYTHONPATH
+            more = [*paths["path"], *runner.variables.get("PYTHONPATH", "").split(os.pathsep)]
+            sites += [self.relative(folder) for folder in more if os.path.isdir(folder)]
+        self.layout = {
+            "folders": sorted(set(folders)),
+            "sites": list(dict.fromkeys(sites)),
+            "scripts": self.relative(paths["scripts"]),
+            "project_files": [self.relative(path) for path in project_files],
+        }
+        return self
+
+    def path(self, relative: str) -> str:
+        return os.path.normpath(os.path.join(self.prefix, relative))
+
+    def relative(self, path: str) -> str:
+        """Windows has no relative path to another drive."""
+        real = os.path.realpath(path)
+        same_drive = os.path.splitdrive(real)[0] == os.path.splitdrive(self.prefix)[0]
+        return os.path.relpath(real, self.prefix) if same_drive else real
+
+    def stamp(self, relative: str) -> Optional[Stamp]:
+        return stamp_of(self.path(relative))
+
+    def listing(self, also: Iterable[str]) -> Dict[str, Stamp]:
+        """Everything in the folders, the project's files, and those of `also` that exist."""
+        found: Dict[str, Stamp] = {}
+        waiting = list(self.layout["folders"])
+        while waiting:
+            relative = waiting.pop()
+            stamp = None if relative in found else self.stamp(relative)
+            if stamp:
+                found[relative] = stamp
+            if stamp and stamp[0] == "folder":
+                waiting += [os.path.join(relative, name) for name in _names(self.path(relative))]
+        for relative in {*also, *self.layout["project_files"]} - found.keys():
+            stamp = self.stamp(relative)
+            if stamp:
+                found[relative] = stamp
+        return found
+
+    def records(self) -> Dict[str, Record]:
+        found = {}
+        for site in self.layout["sites"]:
+            for name in _names(self.path(site)):
+                if name.endswith((".dist-info", ".egg-info")) and name[0] not in "~-.":
+                    found[os.path.join(site, name)] = self._python_record(site, name)
+        for name in _names(self.path("conda-meta")):
+            if name.endswith(".json") and name.count("-") >= 2:
+                found[os.path.join("conda-meta", name)] = self._conda_record(name)
+        return found
+
+    def _python_record(self, site: str, name: str) -> Record:
+        folder = os.path.join(site, name)
+
+        def lines(file: str) -> List[str]:
+            return _lines(self.path(os.path.join(folder, file)))
+
+        files = [os.path.join(site, row[0]) for row in csv.reader(lines("RECORD")) if row]
+        if not files:  # from before wheels
+            files = [os.path.join(folder, line) for line in lines("installed-files.txt")]
+            for top in filter(None, lines("top_level.txt")):
+                files += self._files_under(os.path.join(site, top))
+        files += self._files_under(folder)
+        needs = re.findall(
+            r"^Requires-Dist: (?!.*extra *==)(.+)", "\n".join(lines("METADATA")), re.M
+        )
+        package, _, version = os.path.splitext(name)[0].partition("-")
+        return Record(
+            canonical(package),
+            version.partition("-")[0],
+            self.stamp(os.path.join(folder, "RECORD")) or self.stamp(folder),
+            [os.path.normpath(file) for file in files],
+            [name_in(need) for need in needs],
+        )
+
+    def _conda_record(self, name: str) -> Record:
+        relative = os.path.join("conda-meta", name)
+        try:
+            data = dict(read_json(self.path(relative)))
+        except (OSError, ValueError, TypeError):  # an installer was killed while it wrote this
+            data = {}
+        package, version, _ = name.rsplit("-", 2)
+        files = [relative, *map(os.path.normpath, data.get("files") or ())]
+        needs = [name_in(need) for need in data.get("depends") or ()]
+        return Record(canonical(package), version, self.stamp(relative), files, needs)
+
+    def _files_under(self, relative: str) -> Iterator[str]:
+        yield relative
+        for folder, _, names in os.walk(self.path(relative)):
+            inside = os.path.relpath(folder, self.path(relative))
+            yield from (os.path.join(relative, inside, name) for name in names)
+
+
+def stamp_of(path: str) -> Optional[Stamp]:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
+    if stat.S_ISLNK(status.st_mode):
+        return ["link", os.readlink(path)]
+    if stat.S_ISDIR(status.st_mode):
+        return ["folder", stat.S_IMODE(status.st_mode)]
+    return ["file", status.st_size, status.st_mtime_ns, status.st_ino]
+
+
+def is_same(first: Optional[Stamp], second: Optional[Stamp]) -> bool:
+    """The inode is left out, because it changes when the environment is copied or restored."""
+    return (first or [])[:3] == (second or [])[:3]
+
+
+def is_bytecode(path: str) -> bool:
+    return "__pycache__" in path.split(os.sep)
+
+
+def _names(folder: str) -> List[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def _lines(path: str) -> List[str]:
+    try:
+        with open(path, encoding="utf-8", errors="surrogateescape") as file:
+            return file.read().replace("\0", "").splitlines()
+    except OSError:
+        return []

@@ -1,0 +1,132 @@
+"""Takes back what a change did, and nothing that the user has done since."""
+
+import os
+import shutil
+from contextlib import suppress
+from typing import Dict, Iterable, List, Set
+
+from .backup import Backup
+from .common import Data, Failure
+from .environment import Record, is_bytecode, is_same
+
+EDITED = "edited"
+_CONDAS_LOG = os.path.join("conda-meta", "history")
+
+
+def go_back(backup: Backup, was_killed: bool) -> List[str]:
+    """Gives a sentence for each thing that stays. It may be run again after it was cut short."""
+    changes = backup.changes(was_killed)
+    if "notes" not in changes:
+        changes = _without_later_work(backup, changes)
+        with suppress(OSError):  # on a full disk, going back is what makes room
+            backup.save_changes(changes)
+    _restore(backup, changes["files"], changes["edited"])
+    notes: List[str] = changes["notes"]
+    return notes
+
+
+def _without_later_work(backup: Backup, changes: Data) -> Data:
+    environment, packages = backup.environment, changes["packages"]
+    later = [
+        record
+        for path, record in environment.records().items()
+        if not is_same(record.stamp, changes["records"].get(path))
+    ]
+    spared = {file for record in later for file in record.files}
+    names = {record.name for record in later}
+    replaced = {n for n, each in packages.items() if n in names or _overlap(each["files"], spared)}
+    needed = _needed_by(later, packages) - replaced
+    notes = [
+        f"{name} stays as it is, because it was installed again later." for name in sorted(replaced)
+    ]
+    notes += [
+        f"{name} stays, because a package that you added needs it." for name in sorted(needed)
+    ]
+    spared |= {file for name in replaced | needed for file in packages[name]["files"]}
+    owned = {file for package in packages.values() for file in package["files"]}
+    files, edited = {}, []
+    for path, entry in changes["files"].items():
+        now = environment.stamp(path)
+        is_edited = now and now[0] != "folder" and not is_same(now, entry["after"])
+        if path in spared:
+            continue
+        if is_edited and not is_bytecode(path):
+            if path not in owned:
+                if path != _CONDAS_LOG:
+                    notes.append(f"{environment.path(path)} stays, because it was changed later.")
+                continue
+            edited.append(path)
+        files[path] = entry
+    return {"files": files, "edited": edited, "notes": notes, "has_later_packages": bool(later)}
+
+
+def _needed_by(later: List[Record], packages: Dict[str, Data]) -> Set[str]:
+    """Packages that the change added, unless they lie where an earlier one comes back."""
+    returning = {file for each in packages.values() if "before" in each for file in each["files"]}
+    needed: Set[str] = set()
+    waiting = [name for record in later for name in record.requires]
+    while waiting:
+        name = waiting.pop()
+        package = packages.get(name)
+        is_added = package is not None and "before" not in package
+        if (
+            package
+            and is_added
+            and name not in needed
+            and not _overlap(package["files"], returning)
+        ):
+            needed.add(name)
+            waiting += package["requires"]
+    return needed
+
+
+def _overlap(files: Iterable[str], others: Set[str]) -> bool:
+    """Packages of one namespace, such as NVIDIA's, all have the same `__init__.py`."""
+    return any(file in others and "__init__." not in os.path.basename(file) for file in files)
+
+
+def _restore(backup: Backup, files: Dict[str, Data], edited: List[str]) -> None:
+    locate = backup.environment.path
+    for path in edited:
+        copy = os.path.join(backup.folder, EDITED, path.replace(os.pardir + os.sep, ""))
+        if not os.path.lexists(copy):
+            os.makedirs(os.path.dirname(copy), exist_ok=True)
+            shutil.move(locate(path), copy)
+    for path in sorted(files, key=len, reverse=True):
+        now, before = backup.environment.stamp(path), files[path]["before"]
+        if now and (before is None or before[0] != now[0] or now[0] == "link"):
+            _remove(locate(path), now[0])
+    lost = []
+    for path in sorted(files, key=len):
+        before, number = files[path]["before"], files[path]["kept"]
+        if before is None or (number is None and is_bytecode(path)):
+            continue
+        os.makedirs(os.path.dirname(locate(path)), exist_ok=True)
+        if before[0] == "folder":
+            os.makedirs(locate(path), exist_ok=True)
+            os.chmod(locate(path), before[1])
+        elif before[0] == "link":
+            os.symlink(before[1], locate(path))
+        elif number is not None and os.path.exists(backup.kept_file(number)):
+            _put_back(backup.kept_file(number), locate(path))
+        if before[0] == "file" and not is_same(backup.environment.stamp(path), before):
+            lost.append(locate(path))
+    if lost:
+        raise Failure(f"{len(lost)} files are not as they were, such as {lost[0]}")
+
+
+def _put_back(kept: str, path: str) -> None:
+    """The file at `path` may be a hard link into an installer's cache, so it is not written to."""
+    with suppress(FileNotFoundError):
+        os.remove(path)
+    shutil.move(kept, path)
+
+
+def _remove(path: str, kind: str) -> None:
+    """A folder goes only if nothing but bytecode has come into it."""
+    if kind != "folder":
+        os.remove(path)
+        return
+    shutil.rmtree(os.path.join(path, "__pycache__"), ignore_errors=True)
+    with suppress(OSError):
+        os.rmdir(path)
