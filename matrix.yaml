@@ -256,6 +256,136 @@ conda_forge:
 #   imported  the packages that were imported while it trained
 #   pythons   the versions on the newest Python, then what differs on each Python before it
 tried:
+  "2.11":
+    imported: absl-py astunparse certifi charset-normalizer flatbuffers gast h5py idna importlib-metadata keras numpy
+              opt-einsum packaging protobuf requests setuptools six tensorboard termcolor typing-extensions urllib3
+              wrapt zipp
+    pythons:
+      "3.10": absl-py==2.5.1 astunparse==1.6.3 certifi==2026.10.19.post1 cffi==2.1.1 charset-normalizer==3.5.3
+              cryptography==51.0.1 flatbuffers==26.12.11 gast==0.4.0 google-auth==2.63.7 google-auth-oauthlib==0.4.6
+              google-pasta==0.2.0 grpcio==1.86.1 h5py==3.16.0 idna==3.22 keras==2.11.0 libclang==18.1.1 markdown==3.10.3
+              markupsafe==3.0.4 numpy==1.26.4 oauthlib==4.0.1 opt-einsum==3.4.0 packaging==26.4 protobuf==3.19.6
+              pyasn1==0.6.5 pyasn1-modules==0.4.2 pycparser==3.11 requests==2.34.2 requests-oauthlib==2.0.0
+              setuptools==84.2.1 six==1.17.0 tensorboard==2.11.2 tensorboard-data-server==0.6.1
+              tensorboard-plugin-wit==1.8.1 tensorflow-estimator==2.11.0 tensorflow-io-gcs-filesystem==0.37.1
+              termcolor==3.3.0 typing-extensions==4.16.0 urllib3==2.8.1 werkzeug==3.1.9 wheel==0.48.0 wrapt==2.5.2
+      "3.9": absl-py==2.3.1 cffi==2.0.0 google-auth==2.50.0 grpcio==1.80.1 h5py==3.14.0 idna==3.20
+             importlib-metadata==8.7.1 markdown==3.9 packaging==26.3 pycparser==2.23 requests==2.32.5 setuptools==82.0.1
+             termcolor==3.1.0 urllib3==2.6.3 zipp==3.23.1
+      "3.8": cffi==1.17.1 cryptography==47.0.0 grpcio==1.70.0 h5py==3.11.0 idna==3.15 importlib-metadata==8.5.0
+             markdown==3.7 markupsafe==2.1.5 numpy==1.24.4 oauthlib==3.3.1 packaging==26.2 requests==2.32.4
+             setuptools==75.3.4 tensorflow-io-gcs-filesystem==0.34.0 termcolor==2.4.0 typing-extensions==4.13.2
+             urllib3==2.2.3 werkzeug==3.0.6 wheel==0.45.1 wrapt==2.0.1 zipp==3.20.2
+  "2.12":
+    imported: absl-py astunparse certifi charset-normalizer flatbuffers gast h5py idna importlib-metadata jax jaxlib
+              keras ml-dtypes numpy opt-einsum packaging protobuf requests scipy setuptools six tensorboard termcolor
+              typing-extensions urllib3 wrapt zipp
+    pythons:
+      "3.11": absl-py==2.5.1 astunparse==1.6.3 certifi==2026.10.19.post1 cffi==2.1.1 charset-normalizer==3.5.3
+              cryptography==51.0.1 flatbuffers==26.12.11 gast==0.4.0 google-auth==2.63.7 google-auth-oauthlib==1.0.0
+              google-pasta==0.2.0 grpcio==1.74.0 h5py==3.16.0 idna==3.22 jax==0.4.38 jaxlib==0.4.38 keras==2.12.0
+              libclang==18.1.1 markdown==3.11.5 markupsafe==3.0.4 ml-dtypes==0.5.4 numpy==1.24.3 oauthlib==4.0.1
+              opt-einsum==3.4.0 packaging==26.4 protobuf==4.25.9 pyasn1==0.6.5 pyasn1-modules==0.4.2 pycparser==3.12
+              requests==2.34.2 requests-oauthlib==2.0.0 scipy==1.15.3 setuptools==84.2.1 six==1.17.0 tensorboard==2.12.3
+              tensorboard-data-server==0.7.2 tensorflow-estimator==2.12.0 tensorflow-io-gcs-filesystem==0.37.1
+              termcolor==3.4.0 typing-extensions==4.5.0 urllib3==2.8.1 werkzeug==3.1.9 wheel==0.48.0 wrapt==1.14.2
+      "3.10": cryptography==45.0.7 markdown==3.10.3 pycparser==3.11 termcolor==3.3.0
+      "3.9": absl-py==2.3.1 cffi==2.0.0 google-auth==2.50.0 h5py==3.14.0 idna==3.20 importlib-metadata==8.7.1
+             jax==0.4.30 jaxlib==0.4.30 markdown==3.9 packaging==26.3 pycparser==2.23 requests==2.32.5 scipy==1.13.1
+             setuptools==82.0.1 termcolor==3.1.0 urllib3==2.6.3 zipp==3.23.1
+      "3.8": cffi==1.17.1 grpcio==1.70.0 h5py==3.11.0 idna==3.15 importlib-metadata==8.5.0 jax==0.4.13 markdown==3.7
+             markupsafe==2.1.5 ml-dtypes==0.2.0 oauthlib==3.3.1 packaging==26.2 requests==2.32.4 scipy==1.10.1
+             setuptools==75.3.4 tensorflow-io-gcs-filesystem==0.34.0 termcolor==2.4.0 urllib3==2.2.3 werkzeug==3.0.6
+             wheel==0.45.1 zipp==3.20.2
+  "2.13":
+    imported: absl-py astunparse certifi charset-normalizer flatbuffers gast h5py idna importlib-metadata keras numpy
+              opt-einsum packaging protobuf requests setuptools six tensorboard termcolor typing-extensions urllib3
+              wrapt zipp
+    pythons:
+      "3.11": absl-py==2.5.1 astunparse==1.6.3 certifi==2026.10.19.post1 cffi==2.1.1 charset-normalizer==3.5.3
+              cryptography==51.0.1 flatbuffers==26.12.11 gast==0.4.0 google-auth==2.63.7 google-auth-oauthlib==1.0.0
+              google-pasta==0.2.0 grpcio==1.74.0 h5py==3.16.0 idna==3.22 keras==2.13.1 libclang==18.1.1 markdown==3.11.5
+              markupsafe==3.0.4 numpy==1.24.3 oauthlib==4.0.1 opt-einsum==3.4.0 packaging==26.4 protobuf==4.25.9
+              pyasn1==0.6.5 pyasn1-modules==0.4.2 pycparser==3.12 requests==2.34.2 requests-oauthlib==2.0.0
+              setuptools==84.2.1 six==1.17.0 tensorboard==2.13.0 tensorboard-data-server==0.7.2
+              tensorflow-estimator==2.13.0 tensorflow-io-gcs-filesystem==0.37.1 termcolor==3.4.0
+              typing-extensions==4.5.0 urllib3==2.8.1 werkzeug==3.1.9 wheel==0.48.0 wrapt==2.5.2
+      "3.10": cryptography==45.0.7 markdown==3.10.3 pycparser==3.11 termcolor==3.3.0
+      "3.9": absl-py==2.3.1 cffi==2.0.0 google-auth==2.50.0 h5py==3.14.0 idna==3.20 importlib-metadata==8.7.1
+             markdown==3.9 packaging==26.3 pycparser==2.23 requests==2.32.5 setuptools==82.0.1 termcolor==3.1.0
+             urllib3==2.6.3 zipp==3.23.1
+      "3.8": cffi==1.17.1 grpcio==1.70.0 h5py==3.11.0 idna==3.15 importlib-metadata==8.5.0 markdown==3.7
+             markupsafe==2.1.5 oauthlib==3.3.1 packaging==26.2 requests==2.32.4 setuptools==75.3.4
+             tensorflow-io-gcs-filesystem==0.34.0 termcolor==2.4.0 urllib3==2.2.3 werkzeug==3.0.6 wheel==0.45.1
+             wrapt==2.0.1 zipp==3.20.2
+  "2.14":
+    imported: absl-py astunparse certifi charset-normalizer flatbuffers gast h5py idna importlib-metadata keras
+              ml-dtypes numpy opt-einsum packaging protobuf requests setuptools six tensorboard termcolor
+              typing-extensions urllib3 wrapt zipp
+    pythons:
+      "3.11": absl-py==2.5.1 astunparse==1.6.3 certifi==2026.10.19.post1 cffi==2.1.1 charset-normalizer==3.5.3
+              cryptography==51.0.1 flatbuffers==26.12.11 gast==0.7.0 google-auth==2.63.7 google-auth-oauthlib==1.0.0
+              google-pasta==0.2.0 grpcio==1.86.1 h5py==3.16.0 idna==3.22 keras==2.14.0 libclang==18.1.1 markdown==3.11.5
+              markupsafe==3.0.4 ml-dtypes==0.2.0 numpy==1.26.4 oauthlib==4.0.1 opt-einsum==3.4.0 packaging==26.4
+              protobuf==4.25.9 pyasn1==0.6.5 pyasn1-modules==0.4.2 pycparser==3.12 requests==2.34.2
+              requests-oauthlib==2.0.0 setuptools==84.2.1 six==1.17.0 tensorboard==2.14.1 tensorboard-data-server==0.7.2
+              tensorflow-estimator==2.14.0 tensorflow-io-gcs-filesystem==0.37.1 termcolor==3.4.0
+              typing-extensions==4.16.0 urllib3==2.8.1 werkzeug==3.1.9 wheel==0.48.0 wrapt==1.14.2
+      "3.10": markdown==3.10.3 pycparser==3.11 termcolor==3.3.0
+      "3.9": absl-py==2.3.1 cffi==2.0.0 google-auth==2.50.0 grpcio==1.80.1 h5py==3.14.0 idna==3.20
+             importlib-metadata==8.7.1 markdown==3.9 packaging==26.3 pycparser==2.23 requests==2.32.5 setuptools==82.0.1
+             termcolor==3.1.0 urllib3==2.6.3 zipp==3.23.1
+  "2.15":
+    imported: absl-py astunparse certifi charset-normalizer flatbuffers gast h5py idna importlib-metadata keras
+              ml-dtypes numpy opt-einsum packaging protobuf requests setuptools six tensorboard termcolor
+              typing-extensions urllib3 wrapt zipp
+    pythons:
+      "3.11": absl-py==2.5.1 astunparse==1.6.3 certifi==2026.10.19.post1 cffi==2.1.1 charset-normalizer==3.5.3
+              cryptography==51.0.1 flatbuffers==26.12.11 gast==0.7.0 google-auth==2.63.7 google-auth-oauthlib==1.6.0
+              google-pasta==0.2.0 grpcio==1.86.1 h5py==3.16.0 idna==3.22 keras==2.15.0 libclang==18.1.1 markdown==3.11.5
+              markupsafe==3.0.4 ml-dtypes==0.3.2 numpy==1.26.4 oauthlib==4.0.1 opt-einsum==3.4.0 packaging==26.4
+              protobuf==4.25.9 pyasn1==0.6.5 pyasn1-modules==0.4.2 pycparser==3.12 requests==2.34.2
+              requests-oauthlib==2.0.0 setuptools==84.2.1 six==1.17.0 tensorboard==2.15.2 tensorboard-data-server==0.7.2
+              tensorflow-estimator==2.15.0 tensorflow-io-gcs-filesystem==0.37.1 termcolor==3.4.0
+              typing-extensions==4.16.0 urllib3==2.8.1 werkzeug==3.1.9 wheel==0.48.0 wrapt==1.14.2
+      "3.10": markdown==3.10.3 pycparser==3.11 termcolor==3.3.0
+      "3.9": absl-py==2.3.1 cffi==2.0.0 google-auth==2.50.0 google-auth-oauthlib==1.3.1 grpcio==1.80.1 h5py==3.14.0
+             idna==3.20 importlib-metadata==8.7.1 markdown==3.9 packaging==26.3 pycparser==2.23 requests==2.32.5
+             setuptools==82.0.1 termcolor==3.1.0 urllib3==2.6.3 zipp==3.23.1
+  "2.18":
+    imported: absl-py astunparse certifi charset-normalizer flatbuffers gast h5py idna importlib-metadata keras
+              ml-dtypes namex numpy opt-einsum optree packaging protobuf requests rich setuptools six termcolor
+              typing-extensions urllib3 wrapt zipp
+    pythons:
+      "3.12": absl-py==2.5.1 astunparse==1.6.3 certifi==2026.10.19.post1 charset-normalizer==3.5.3 flatbuffers==26.12.11
+              gast==0.7.0 google-pasta==0.2.0 grpcio==1.86.1 h5py==3.16.0 idna==3.22 keras==3.16.0 libclang==18.1.1
+              markdown==3.11.5 markdown-it-py==4.4.0 markupsafe==3.0.4 mdurl==0.1.2 ml-dtypes==0.7.0 namex==0.1.0
+              numpy==2.0.2 opt-einsum==3.4.0 optree==0.20.0 packaging==26.4 protobuf==5.29.6 pygments==2.21.1
+              requests==2.34.2 rich==15.0.0 setuptools==84.2.1 six==1.17.0 tensorboard==2.18.0
+              tensorboard-data-server==0.7.2 termcolor==3.4.0 typing-extensions==4.16.0 urllib3==2.8.1 werkzeug==3.1.9
+              wheel==0.48.0 wrapt==2.5.2
+      "3.11": tensorflow-io-gcs-filesystem==0.37.1
+      "3.10": keras==3.12.4 markdown==3.10.3 termcolor==3.3.0
+      "3.9": absl-py==2.3.1 grpcio==1.80.1 h5py==3.14.0 idna==3.20 importlib-metadata==8.7.1 keras==3.10.0 markdown==3.9
+             markdown-it-py==3.0.0 ml-dtypes==0.5.4 packaging==26.3 requests==2.32.5 setuptools==82.0.1 termcolor==3.1.0
+             urllib3==2.6.3 zipp==3.23.1
+  "2.19":
+    imported: absl-py astunparse certifi charset-normalizer flatbuffers gast h5py idna keras ml-dtypes namex numpy
+              opt-einsum optree packaging protobuf requests rich setuptools six termcolor typing-extensions urllib3
+              wrapt
+    pythons:
+      "3.12": absl-py==2.5.1 astunparse==1.6.3 certifi==2026.10.19.post1 charset-normalizer==3.5.3 flatbuffers==26.12.11
+              gast==0.7.0 google-pasta==0.2.0 grpcio==1.86.1 h5py==3.16.0 idna==3.22 keras==3.16.0 libclang==18.1.1
+              markdown==3.11.5 markdown-it-py==4.4.0 markupsafe==3.0.4 mdurl==0.1.2 ml-dtypes==0.7.0 namex==0.1.0
+              numpy==2.1.3 opt-einsum==3.4.0 optree==0.20.0 packaging==26.4 protobuf==5.29.6 pygments==2.21.1
+              requests==2.34.2 rich==15.0.0 setuptools==84.2.1 six==1.17.0 tensorboard==2.19.0
+              tensorboard-data-server==0.7.2 termcolor==3.4.0 typing-extensions==4.16.0 urllib3==2.8.1 werkzeug==3.1.9
+              wheel==0.48.0 wrapt==2.5.2
+      "3.11": tensorflow-io-gcs-filesystem==0.37.1
+      "3.10": keras==3.12.4 markdown==3.10.3 termcolor==3.3.0
+      "3.9": absl-py==2.3.1 grpcio==1.80.1 h5py==3.14.0 idna==3.20 importlib-metadata==8.7.1 keras==3.10.0 markdown==3.9
+             markdown-it-py==3.0.0 ml-dtypes==0.5.4 numpy==2.0.2 packaging==26.3 requests==2.32.5 setuptools==82.0.1
+             termcolor==3.1.0 urllib3==2.6.3 zipp==3.23.1
   "2.20":
     imported: absl-py astunparse certifi charset-normalizer flatbuffers gast h5py idna keras ml-dtypes namex numpy
               opt-einsum optree packaging pillow protobuf requests rich setuptools six termcolor typing-extensions

@@ -162,6 +162,7 @@ def dependency_conflict(snapshot: Snapshot) -> Iterator[Finding]:
     yield from _beyond_limits(snapshot, "dependency-conflict")
     yield from _unmet_further_down(snapshot, build)
     yield from _hidden_by_scripts(snapshot, build)
+    yield from _recorded_wrongly(snapshot, build)
     for name, pin in (
         requirements(snapshot, build.distribution).items() if build.distribution else ()
     ):
@@ -269,6 +270,26 @@ def _hidden_by_scripts(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
                 [off_path if drop else Advice(f"rename {file}")],
                 severity="error" if trial else "warning",
                 effect="import-fails" if trial else "import-may-fail",
+            )
+
+
+def _recorded_wrongly(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
+    """The next pip install would replace it by that record, and leave files of two versions."""
+    for name in ("numpy", "protobuf"):
+        package, version = installed(snapshot, name), _version(snapshot, name)
+        file = (snapshot.modules or {}).get(load_matrix().import_needs[name]) or ""
+        records = [each for each in snapshot.packages or () if each.name == name]
+        if snapshot.conda or not (package and version) or len(records) > 1:
+            continue
+        allowed = allowed_range(snapshot, name)
+        is_unfit = satisfies(version, allowed) and not satisfies(package.version, allowed)
+        if is_unfit and file.startswith(package.location):
+            yield finding(
+                "dependency-conflict",
+                f"pip's record says {package}, which {build.name} does not accept, but the files "
+                f"are those of {version}",
+                _places(snapshot, name),
+                change_package(snapshot, name, allowed),
             )
 
 

@@ -12,6 +12,8 @@ from tfdoctor.remedies import Advice
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.snapshot.software import Live
 
+from .dependencies import blame_untried
+
 _QUOTED_LINES = 6
 _LONGEST_QUOTE = 400
 
@@ -20,7 +22,7 @@ _LONGEST_QUOTE = 400
 def import_failed(snapshot: Snapshot) -> Iterator[Finding]:
     live = _live(snapshot)
     if not live.imported:
-        yield _explained(live, "import-failed", "`import tensorflow`", "import-fails")
+        yield _explained(snapshot, live, "import-failed", "`import tensorflow`", "import-fails")
 
 
 @check("listing-failed", unless=("import-fails", "no-gpus", "driver-unresponsive"))
@@ -30,7 +32,7 @@ def listing_failed(snapshot: Snapshot) -> Iterator[Finding]:
         raise Skip("the import failed")
     expected = len(listed_gpus(snapshot)) if build and build.flavour == "cuda" else 0
     if live.gpus is None:
-        yield _explained(live, "listing-failed", "Listing the GPUs", "no-gpus")
+        yield _explained(snapshot, live, "listing-failed", "Listing the GPUs", "no-gpus")
     elif expected and not live.gpus:
         summary = f"TensorFlow lists no GPU, although the driver shows it {expected}"
         yield _from_log(live, "no-gpus") or finding("listing-failed", summary, _quotes(live))
@@ -43,7 +45,7 @@ def training_failed(snapshot: Snapshot) -> Iterator[Finding]:
         raise Skip("TensorFlow did not get as far as training")
     if live.run.state != "ok":
         what = "Starting to train" if live.run.step == "start" else f"The {live.run.step} step"
-        yield _explained(live, "training-failed", f"{what} on {live.device}", None)
+        yield _explained(snapshot, live, "training-failed", f"{what} on {live.device}", None)
 
 
 def _live(snapshot: Snapshot) -> Live:
@@ -54,13 +56,17 @@ def _live(snapshot: Snapshot) -> Live:
     return snapshot.live
 
 
-def _explained(live: Live, fallback: str, what: str, effect: Effect | None) -> Finding:
+def _explained(
+    snapshot: Snapshot, live: Live, fallback: str, what: str, effect: Effect | None
+) -> Finding:
     run = live.run
     if run.state == "timeout":
         patience = Advice("on a slow disk or a first compilation, try a larger --timeout")
         return finding(fallback, f"{what} gave {run.ending}", _quotes(live), [patience])
     ending = run.ending.partition("\n")[0][:_LONGEST_QUOTE]
     known = _from_log(live, effect)
+    if blamed := blame_untried(snapshot, ending, guessing=known is None):
+        return blamed
     if known:
         return replace(known, evidence=(*known.evidence, f"seen: {what} failed: {ending}"))
     return finding(fallback, f"{what} failed: {ending}", _quotes(live))

@@ -9,11 +9,12 @@ from tfdoctor.facts.failures import library_failures
 from tfdoctor.facts.gpus import relevant_gpus
 from tfdoctor.facts.libraries import name_of, wheel_name
 from tfdoctor.fix.choose import cuda_wheels
+from tfdoctor.fix.cures import XLA_DATA_DIR, point_xla_at
 from tfdoctor.fix.library_cures import is_whole_toolkit, supply, wheel_pins
 from tfdoctor.matrix import load_matrix
 from tfdoctor.model import Finding
 from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, CondaInstall, Install, Remedy, SetVariable
+from tfdoctor.remedies import Advice, CondaInstall, Install, Remedy
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.snapshot.software import Ptxas, Xla
 from tfdoctor.versions import numbers, satisfies
@@ -22,7 +23,6 @@ from tfdoctor.wording import listed
 from ._shared import UNSOUND_INSTALL, cuda_build, known, where_gpu
 
 _UNLESS = UNSOUND_INSTALL[:2]
-_DATA_DIR = "--xla_gpu_cuda_data_dir="
 _LIBDEVICE = "/nvvm/libdevice/libdevice.10.bc"
 
 
@@ -124,7 +124,7 @@ def _cure(snapshot: Snapshot, build: Build, roots: list[str], name_root: bool) -
     searched = build.has("searches-nvidia-wheels")
     wheel = wheel_name("nvcc", build.cuda)
     if roots and (wheel_root in roots or not searched):
-        return [_point_at(snapshot, wheel_root if wheel_root in roots else roots[0])]
+        return [point_xla_at(snapshot, wheel_root if wheel_root in roots else roots[0])]
     remedies: list[Remedy]
     if build.conda and numbers(build.cuda) >= (12,):
         specs = ("cuda-nvcc-tools", "cuda-nvvm-tools")
@@ -134,19 +134,13 @@ def _cure(snapshot: Snapshot, build: Build, roots: list[str], name_root: bool) -
         pinned = tuple(each for each in cuda_wheels(build.cuda or "") if each.startswith(wheel))
         if not pinned:
             return [
-                Advice(f"install CUDA {build.cuda}'s toolkit, and set XLA_FLAGS={_DATA_DIR}FOLDER")
+                Advice(
+                    f"install CUDA {build.cuda}'s toolkit, and set XLA_FLAGS={XLA_DATA_DIR}FOLDER"
+                )
             ]
         remedies = [Install(f"install {pinned[0]}", pinned)]
     else:
         remedies = [r for r in supply(snapshot, build, ["nvcc"]) if isinstance(r, Install)]
-    return remedies if searched and not name_root else [*remedies, _point_at(snapshot, wheel_root)]
-
-
-def _point_at(snapshot: Snapshot, root: str) -> Remedy:
-    others = [
-        f for f in (snapshot.variable("XLA_FLAGS") or "").split() if not f.startswith(_DATA_DIR)
-    ]
-    flag = f'{_DATA_DIR}"{root}"' if " " in root else _DATA_DIR + root
-    return SetVariable(
-        f"point XLA at {root} with XLA_FLAGS", "XLA_FLAGS", " ".join([*others, flag])
+    return (
+        remedies if searched and not name_root else [*remedies, point_xla_at(snapshot, wheel_root)]
     )

@@ -3,18 +3,21 @@
     python scripts/try_releases.py 2.21 2.22    # without arguments: every release
 
 A release is tried on each of its Pythons, with the newest dependencies that its own pins and the
-matrix's `limits` allow. If a trial fails, the release keeps the bounds that it had.
+matrix's `limits` allow. If the training fails inside a dependency, earlier versions of that one are
+tried. If it still fails, the release keeps the bounds that it had.
 """
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import textwrap
+from collections.abc import Container
 from dataclasses import dataclass
-from importlib.metadata import distributions
+from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -23,11 +26,12 @@ from uv import find_uv_bin
 from tfdoctor.matrix import load_matrix, matrix_path, read_matrix
 from tfdoctor.matrix.rows import Release, Tried
 from tfdoctor.matrix.table import rows_for
-from tfdoctor.versions import numbers
+from tfdoctor.versions import minor_of, numbers
 
 TRIAL = Path(__file__).with_name("training_trial.py")
 TOO_OLD_FOR_UV = ("3.6", "3.7")
 NOT_DEPENDENCIES = ("pip", "tensorflow", "tensorflow-cpu")
+MOST_STEPS_BACK = 8
 SECTION = "\ntried:"
 
 
@@ -60,14 +64,31 @@ def main() -> int:
 
 def try_release(release: Release) -> Tried:
     outcomes = {}
+    steps_back: list[str] = []
     with tempfile.TemporaryDirectory() as scratch:  # also uv's cache, which would grow to 100 GB
+        prefix = Path(scratch, "env")
         for python in reversed(release.pythons):
-            print(f"TensorFlow {release.versions[-1]} on Python {python}", flush=True)
-            prefix = Path(scratch, "env")
-            install(prefix, python, requirements(release, python), Path(scratch, "cache"))
-            outcomes[python] = train(prefix)
-            shutil.rmtree(prefix)
+            while python not in outcomes:
+                print(
+                    f"TensorFlow {release.versions[-1]} on Python {python}", *steps_back, flush=True
+                )
+                shutil.rmtree(prefix, ignore_errors=True)
+                wanted = [*requirements(release, python), *steps_back]
+                install(prefix, python, wanted, Path(scratch, "cache"))
+                try:
+                    outcomes[python] = train(prefix)
+                except subprocess.CalledProcessError as error:
+                    steps_back.append(step_back(prefix, error, len(steps_back)))
     return summarize(outcomes)
+
+
+def step_back(prefix: Path, error: subprocess.CalledProcessError, steps_taken: int) -> str:
+    """A requirement for the minor version before that of the package in which the error arose."""
+    files = re.findall(r'File "(.+?)", line', error.stderr)[-1:]
+    for name, package in dependencies_in(prefix).items():
+        if steps_taken < MOST_STEPS_BACK and owns_any(package, files):
+            return f"{name}<{minor_of(package.version)}"
+    raise error
 
 
 def requirements(release: Release, python: str) -> list[str]:
@@ -94,16 +115,21 @@ def install(prefix: Path, python: str, wanted: list[str], cache: Path) -> None:
 
 def train(prefix: Path) -> Outcome:
     loaded = set(run(prefix / "bin" / "python", "-B", TRIAL).splitlines())
+    packages = dependencies_in(prefix)
+    return Outcome(
+        {name: package.version for name, package in packages.items()},
+        {name for name, package in packages.items() if owns_any(package, loaded)},
+    )
+
+
+def dependencies_in(prefix: Path) -> dict[str, Distribution]:
     site = next(prefix.glob("lib/python3*/site-packages"))
-    versions: dict[str, str] = {}
-    imported: set[str] = set()
-    for package in distributions(path=[str(site)]):
-        name = canonicalize_name(package.name)
-        if name not in NOT_DEPENDENCIES:
-            versions[name] = package.version
-            if any(f"{site}/{file}" in loaded for file in package.files or ()):
-                imported.add(name)
-    return Outcome(versions, imported)
+    named = {str(canonicalize_name(each.name)): each for each in distributions(path=[str(site)])}
+    return {name: package for name, package in named.items() if name not in NOT_DEPENDENCIES}
+
+
+def owns_any(package: Distribution, files: Container[str]) -> bool:
+    return any(str(file.locate()) in files for file in package.files or ())
 
 
 def summarize(outcomes: dict[str, Outcome]) -> Tried:

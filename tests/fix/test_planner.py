@@ -17,11 +17,13 @@ from tfdoctor.fix import text
 from tfdoctor.fix.sh import command_line
 
 PIP = "/srv/envs/tf/bin/python -m pip"
+BOUNDED = "--constraint tried-versions.txt"
 OLD_PROTOBUF = HEALTHY.package("protobuf", "3.20.3")
 
 
 def commands(recorded):
-    return [command_line(action) for step in recorded.plan().runnable for action in step.actions]
+    actions = [action for step in recorded.plan().runnable for action in step.actions]
+    return [command_line(action) for action in actions if action.kind != "write-file"]
 
 
 def words(recorded):
@@ -43,14 +45,15 @@ def test_two_faults_share_one_install_that_keeps_tensorflow():
     both = HEALTHY_2_15.package("numpy", "2.1.3").package("keras", "3.3.3")
     (install,) = commands(both)
     assert all(
-        part in install for part in ("'numpy>=1.23.5,<2", "'keras>=2.15", "tensorflow==2.15.1")
+        part in install
+        for part in ("'numpy>=1.23.5,<=1.26.4", "'keras>=2.15", "tensorflow==2.15.1")
     )
 
 
 def test_a_cpu_wheel_is_replaced_by_the_same_release():
     assert commands(CPU_ON_SERVER) == [
         f"{PIP} uninstall --yes tensorflow-cpu",
-        f"{PIP} install 'tensorflow[and-cuda]==2.22.0'",
+        f"{PIP} install {BOUNDED} 'tensorflow[and-cuda]==2.22.0' 'numpy<=2.4.6'",
     ]
 
 
@@ -116,9 +119,15 @@ def test_a_conda_build_is_chosen_for_the_card():
     assert "'tensorflow=2.18.*=cuda*'" in commands(CONDA_LAPTOP.set(**machine))[0]
 
 
+def test_a_tilde_in_tensorflows_own_pin_is_valid_for_conda():
+    pinned = CONDA_LAPTOP.package("tensorflow", "2.14.0", requires=["numpy~=1.23.5"])
+    (install,) = commands(pinned.package("numpy", "2.1.3", installer="conda"))
+    assert "~=1.23.5" in install
+
+
 def test_conda_is_given_its_own_names_for_packages():
     machine = {name: HEALTHY.data[name] for name in ("driver", "nvml", "kernel")}
-    assert commands(CONDA_LAPTOP.set(**machine))[0].endswith("'numpy<2' 'ml_dtypes<0.3'")
+    assert commands(CONDA_LAPTOP.set(**machine))[0].endswith("'numpy<=1.26.4' 'ml_dtypes<=0.2.0'")
 
 
 def test_a_module_is_not_restored_by_condas_c_library_of_the_same_name():
@@ -170,7 +179,8 @@ def test_uv_serves_an_environment_without_pip():
 def test_a_python_that_may_not_be_changed_gets_a_new_environment(state):
     create, install, activate = commands(OLD_PROTOBUF.set(**state))
     assert create.endswith("/srv/envs/tf/bin/python -m venv ./tensorflow-env")
-    assert install == "./tensorflow-env/bin/python -m pip install 'tensorflow[and-cuda]==2.22.0'"
+    wanted = "'tensorflow[and-cuda]==2.22.0' 'numpy<2.6'"
+    assert install == f"./tensorflow-env/bin/python -m pip install {BOUNDED} {wanted}"
     assert activate == ". ./tensorflow-env/bin/activate"
 
 

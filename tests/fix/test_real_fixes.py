@@ -2,30 +2,39 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
-import time
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 from tests.support.cli import TFDOCTOR, assert_refused, faults, tfdoctor
-from tests.support.cuda_wheels import compile_library, cuda_wheel, wheelhouse
-from tests.support.environments import make_environment
-from tests.support.hosts import write
+from tests.support.cuda_wheels import (
+    compile_library,
+    cuda_library,
+    cuda_wheel,
+    wheelhouse,
+    write_wheel,
+)
+from tests.support.environments import NEWEST, make_environment
+from tests.support.hosts import LAPTOP, write
 from tests.support.patients import Patient, scratch_folder
-from tests.support.processes import with_usual_ctrl_c
+from tests.support.processes import is_alive, with_usual_ctrl_c
+from tests.support.sandbox import contents_of
 
 TWO_GPUS = (True, 2)
 SOURCE_THE_FIX = '"$TFDOCTOR" fix --quick --python "$PYTHON" --format sh >fix.sh && . ./fix.sh'
 
 
-def installer_that(patient, tmp_path, does):
-    write(tmp_path / "uv", f"#!/bin/sh\n{does}\n")
+def installer_that(patient, tmp_path, does, lacking=("nvidia-cufft-cu12",)):
+    """The real uv, which does something more once it has changed the environment."""
+    real = f'"{find_uv_bin()}" "$@" || exit'
+    write(tmp_path / "uv", f'#!/bin/sh\n{real}\ncase "$*" in *--reinstall*) {does} ;; esac\n')
     (tmp_path / "uv").chmod(0o755)
     patient.variables["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
-    patient.uninstall("nvidia-cufft-cu12")
+    patient.variables["UV_FIND_LINKS"] = str(wheelhouse())
+    patient.uninstall(*lacking)
 
 
 def test_pip_cures_and_the_undo_restores_the_same_packages(patient):
@@ -33,11 +42,9 @@ def test_pip_cures_and_the_undo_restores_the_same_packages(patient):
     before = patient.packages()
     done, outcome = patient.apply_fix()
     assert " -m pip install " in done.stderr
-    assert (done.returncode, outcome["cured"], outcome["left"]) == (
-        0,
-        ["protobuf-version-mismatch"],
-        [],
-    )
+    assert (done.returncode, outcome["left"]) == (0, [])
+    assert outcome["cured"] == ["protobuf-version-mismatch"]
+    assert json.loads(done.stdout)["verdict"]["basis"] == "observed"
     assert patient.ask_tensorflow() == TWO_GPUS
     patient.undo(outcome)
     assert patient.packages() == before
@@ -108,68 +115,97 @@ def test_a_variable_is_left_to_the_users_shell(patient):
     assert (done.returncode, outcome["left"], outcome["undo"]) == (1, ["gpu-hidden-by-env"], None)
 
 
-def test_a_failed_step_says_where_things_stand(patient, tmp_path):
+def test_a_failed_step_goes_back_and_says_so(patient, tmp_path):
     installer_that(patient, tmp_path, "exit 7")
+    before = contents_of(patient.site / "nvidia"), sorted(patient.prefix.iterdir())
     done, outcome = patient.apply_fix()
-    assert (done.returncode, outcome["left"]) == (1, ["cuda-library-missing"])
-    assert "Step 1 did not finish" in done.stderr
-    assert "ended with status 7" in done.stderr
-    assert f"To undo: sh {outcome['undo']}" in done.stderr
+    assert (done.returncode, outcome["left"], outcome["undo"]) == (
+        1,
+        ["cuda-library-missing"],
+        None,
+    )
+    assert outcome["failure"] == "Step 1 did not finish: uv ended with status 7."
+    assert "tfdoctor went back" in done.stderr
+    assert (contents_of(patient.site / "nvidia"), sorted(patient.prefix.iterdir())) == before
 
 
-@contextmanager
-def interrupted_while_installing(patient, send):
-    """The installer must first print `installer PID`. It has to be gone in the end."""
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda each: each.name)
+def test_a_signal_ends_an_installer_that_ignores_it_and_goes_back(patient, tmp_path, number):
+    installer_that(patient, tmp_path, "trap '' INT TERM; sleep 600 & echo installer $!; wait")
+    before = patient.packages()
     command = [*patient.host.prefix(), TFDOCTOR, "fix", "--apply", "--yes", "--quick"]
     with subprocess.Popen(
         [*command, "--python", patient.python],
         env=os.environ | patient.variables,
         stderr=subprocess.PIPE,
         text=True,
-        start_new_session=True,
         preexec_fn=with_usual_ctrl_c,
     ) as running:
-        installer = next(line for line in running.stderr if line.startswith("installer")).split()[1]
-        send(running.pid, signal.SIGINT)
-        yield running
+        child = next(line for line in running.stderr if line.startswith("installer")).split()[1]
+        running.send_signal(number)
         rest = running.stderr.read()
-    assert running.returncode == 130
-    assert "it was interrupted" in rest
-    assert "To undo: sh " in rest
-    assert not Path("/proc", installer).exists()
+    assert (running.returncode, patient.packages()) == (128 + number, before)
+    assert f"it was interrupted by {number.name}" in rest
+    assert "tfdoctor went back" in rest
+    assert not is_alive(child)
 
 
-def test_an_installer_that_missed_the_signal_is_ended(patient, tmp_path):
-    installer_that(patient, tmp_path, "echo installer $$; exec sleep 600")
-    with interrupted_while_installing(patient, os.kill) as running:
-        assert running.wait(120) == 130
-
-
-def test_an_interrupted_installer_may_roll_back(patient, tmp_path):
-    roll_back = f"sleep 0.5; touch {tmp_path}/rolled-back; exit 1"
-    works = "echo installer $$; while :; do sleep 0.1; done"
-    installer_that(patient, tmp_path, f"trap '{roll_back}' INT; {works}")
-    with interrupted_while_installing(patient, os.killpg):
-        pass
-    assert (tmp_path / "rolled-back").exists()
-
-
-def test_a_second_ctrl_c_kills_an_installer_that_will_not_stop(patient, tmp_path):
-    installer_that(patient, tmp_path, "trap '' INT TERM; echo installer $$; exec sleep 600")
-    with interrupted_while_installing(patient, os.killpg) as running:
-        assert any("Ctrl-C again kills it" in line for line in running.stderr)
-        time.sleep(1.1)  # a sooner one counts as an echo of the first
-        os.killpg(running.pid, signal.SIGINT)
-
-
-def test_an_interrupted_second_check_claims_no_cure(patient, tmp_path):
+def test_ctrl_c_during_the_second_check_goes_back(patient, tmp_path):
     presses_ctrl_c = "import os, signal; os.kill(os.getppid(), signal.SIGINT)"
-    hook = patient.site / "sitecustomize.py"
-    installer_that(patient, tmp_path, f"echo '{presses_ctrl_c}' >{hook}")
+    installer_that(patient, tmp_path, f"echo '{presses_ctrl_c}' >{patient.site}/sitecustomize.py")
+    before = patient.packages()
     done = patient.tfdoctor("fix", "--apply", "--yes", "--quick", preexec_fn=with_usual_ctrl_c)
-    assert (done.returncode, done.stdout) == (130, "")
-    assert "what is cured is unknown" in done.stderr
-    assert "To undo: sh " in done.stderr
+    assert (done.returncode, done.stdout, patient.packages()) == (130, "", before)
+    assert not (patient.site / "sitecustomize.py").exists()
+
+
+def test_a_fix_after_which_the_gpu_fails_on_first_use_goes_back(patient, tmp_path):
+    in_the_way = patient.site / "nvidia/cublas/lib/libcudnn.so.9"
+    old_cudnn = cuda_library(tmp_path / in_the_way.name, "9.1.0")
+    installer_that(patient, tmp_path, f"cp {old_cudnn} {in_the_way}", ("nvidia-nccl-cu12",))
+    done, outcome = patient.apply_fix()
+    assert "the second check is worse than the first" in outcome["failure"]
+    assert (done.returncode, outcome["cured"]) == (1, [])
+    assert not in_the_way.exists()
+
+
+def release_from_the_future(patient, name, line):
+    (old,) = patient.site.glob(f"{name}-*.dist-info")
+    new = old.rename(old.with_name(f"{name}-{old.stem.partition('-')[2]}.99.dist-info"))
+    version = new.stem.partition("-")[2].encode()
+    patient.overwrite(
+        new / "METADATA", lambda t: re.sub(rb"\nVersion: .*", b"\nVersion: " + version, t)
+    )
+    patient.overwrite(
+        new / "RECORD", lambda text: text.replace(old.name.encode(), new.name.encode())
+    )
+    patient.overwrite(f"{name}/__init__.py", lambda text: text + f"\n{line}\n".encode())
+    return f"{new.stem}.dist-info"
+
+
+def test_of_two_untried_packages_only_the_guilty_one_is_taken_back(patient):
+    innocent = release_from_the_future(patient, "opt_einsum", "pass")
+    release_from_the_future(patient, "ml_dtypes", "del bfloat16")
+    (note,) = patient.check("--quick")["findings"]
+    assert (note["id"], note["severity"]) == ("dependency-too-new", "info")
+    assert re.match(r"ml-dtypes \S+ and opt-einsum ", note["summary"])
+    done = patient.tfdoctor("fix", "--apply", "--yes", "--skip", "training", "--format", "json")
+    outcome = json.loads(done.stdout)["fix"]
+    assert (outcome["cured"], outcome["left"]) == (["dependency-too-new"], [])
+    assert {innocent, f"tensorflow-{NEWEST}.dist-info"} <= {*patient.packages()}
+
+
+@pytest.mark.heavy
+def test_a_fresh_install_passes_over_a_release_that_nobody_tried(tmp_path):
+    write_wheel(tmp_path, "idna", "999", {"idna/__init__.py": b"raise RuntimeError"})
+    with scratch_folder() as folder:
+        patient = Patient(make_environment(folder / "env", python="3.12"), LAPTOP)
+        patient.variables["UV_FIND_LINKS"] = str(tmp_path)
+        assert patient.apply_fix()[1]["cured"] == ["tensorflow-not-installed"]
+        patient.install("numpy==2.6.0")
+        assert faults(patient.check("--quick")) == ["dependency-too-new"]
+        assert patient.ask_tensorflow() == (False, 0)
+        assert patient.ask_tensorflow(SOURCE_THE_FIX) == (True, 0)
 
 
 def test_a_saved_snapshot_cannot_be_changed():

@@ -9,7 +9,7 @@ from packaging.utils import canonicalize_name
 from tfdoctor.facts import view
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.snapshot.software import Distribution
-from tfdoctor.versions import minor_of, numbers, satisfies
+from tfdoctor.versions import minor_of, numbers
 
 _PLATFORM_SYSTEM = {"linux": "Linux", "darwin": "Darwin", "win32": "Windows"}
 
@@ -70,8 +70,10 @@ def joined(*specifiers: str) -> str:
         if bounds:
             kept = tightest(sorted(bounds), key=lambda part: numbers(part.removeprefix(operator)))
             parts -= bounds - {kept}
-    for top in [part[2:] for part in parts if part.startswith("<=")]:
-        parts -= {p for p in parts if p[0] == "<" and p != f"<={top}" and satisfies(top, p)}
+    uppers = sorted(part for part in parts if re.fullmatch(r"<=?\d[\w.]*", part))
+    if any(part.startswith("<=") for part in uppers):
+        tightest_upper = min(uppers, key=lambda part: (numbers(part.lstrip("<=")), "=" in part))
+        parts -= {*uppers} - {tightest_upper}
     return ",".join(sorted(parts, key=lambda part: (part[0] != ">", part[0] != "<", part)))
 
 

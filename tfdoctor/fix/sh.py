@@ -19,9 +19,9 @@ from tfdoctor.fix.plan import (
 from tfdoctor.fix.wording import ABOUT_THE_PROGRAM, ABOUT_THE_TRANSACTION, heading
 from tfdoctor.wording import printable
 
-# Switched off: following sourced files, warnings about $, ~ or \ that are quoted on purpose, and
-# the status of a pipeline inside `export`.
-SHEBANG = "#!/bin/sh\n# shellcheck disable=SC1003,SC1090,SC1091,SC1112,SC2016,SC2088,SC2155"
+# Switched off: following sourced files, warnings about $, ~ or \ that are quoted on purpose, a
+# repeated character for `tr`, and the status of a pipeline inside `export`.
+SHEBANG = "#!/bin/sh\n# shellcheck disable=SC1003,SC1090,SC1091,SC1112,SC2016,SC2020,SC2088,SC2155"
 _ENDING = """\
 # No `exit` and no `set -e`: either would close the shell that sources this file.
 if tfdoctor_fix; then
@@ -41,7 +41,8 @@ def render(plan: Plan) -> str:
     lines += ["", "tfdoctor_fix() {"]
     job = job_for(plan)
     if job:
-        body = [*map(comment, ABOUT_THE_TRANSACTION), "tfdoctor_transaction || return"]
+        start = command_line(Command((plan.python or "python3", "-I", "-S", "-")))
+        body = [*map(comment, ABOUT_THE_TRANSACTION), f"tfdoctor_transaction | {start} || return 1"]
         lines += [*(f"    {line}" for line in body), ""]
     for number, step in enumerate(plan.steps, 1):
         body = [comment(heading(plan, number, step))]
@@ -57,9 +58,8 @@ def render(plan: Plan) -> str:
         lines.append(f"    {comment('There is nothing to fix.')}")
     lines += ["    return 0", "}", ""]
     if job:
-        start = command_line(Command((plan.python or "python3", "-I", "-S", "-")))
         lines += [comment(ABOUT_THE_PROGRAM), "tfdoctor_transaction() {"]
-        lines += [f"    {start} <<'END_OF_TRANSACTION'", program_for(job) + "END_OF_TRANSACTION"]
+        lines += ["    cat <<'END_OF_TRANSACTION'", program_for(job) + "END_OF_TRANSACTION"]
         lines += ["}", ""]
     return "\n".join([*lines, _ENDING])
 

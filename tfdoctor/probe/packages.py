@@ -37,7 +37,7 @@ def _distribution(folder: str) -> Facts:
     named, _, versioned = os.path.splitext(os.path.basename(folder))[0].partition("-")
     name = canonical(fields.get("Name", [named])[0])
     may_hold_tensorflow = bool(_MAY_HOLD_TENSORFLOW.search(name))
-    facts = {
+    facts: Facts = {
         "name": name,
         "version": fields.get("Version", [versioned.partition("-")[0]])[0],
         "location": os.path.dirname(folder),
@@ -52,6 +52,9 @@ def _distribution(folder: str) -> Facts:
         return dict(facts, files=compare_files(folder, _NVIDIA_FILE, True))
     if may_hold_tensorflow:
         wheel = read(os.path.join(folder, "WHEEL")) or ""
+        # conda's packages have this file too, from the folder in which they were built.
+        from_url = os.path.exists(os.path.join(folder, "direct_url.json"))
+        facts["from_url"] = from_url and facts["installer"] != "conda"
         facts["tags"] = re.findall(r"^Tag: (\S+)", wheel, re.MULTILINE)
         return dict(facts, files=compare_files(folder, _PACKAGE_FILE, False))
     return facts

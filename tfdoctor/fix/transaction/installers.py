@@ -55,11 +55,7 @@ class Pip(Installer):
         self._plain = {
             k: v for k, v in runner.variables.items() if not k.upper().startswith("PIP_")
         }
-        self._plain.update(
-            PIP_CONFIG_FILE=os.devnull,
-            PIP_DISABLE_PIP_VERSION_CHECK="1",
-            PYTHONDONTWRITEBYTECODE="1",
-        )
+        self._plain.update(PIP_CONFIG_FILE=os.devnull, PIP_DISABLE_PIP_VERSION_CHECK="1")
         self._pip = self._find_pip()
         self._configured = dict(self._plain, **self._users_settings())
         self._version = self._ask_version()
@@ -116,7 +112,7 @@ class Pip(Installer):
 
     def _users_settings(self) -> Dict[str, str]:
         """Their indexes, proxies and certificates, from all files and variables, as variables."""
-        theirs = dict(self._runner.variables, PYTHONDONTWRITEBYTECODE="1", PIP_QUIET="0")
+        theirs = dict(self._runner.variables, PIP_QUIET="0")
         theirs.pop("PIP_PYTHON", None)
         listed = self._runner.output([*self._pip, "config", "list"], theirs)
         settings = {}

@@ -61,8 +61,10 @@ def _without_later_work(backup: Backup, changes: Data) -> Data:
 
 
 def _needed_by(later: List[Record], packages: Dict[str, Data]) -> Set[str]:
-    """Packages that the change added, unless they lie where an earlier one comes back."""
-    returning = {file for each in packages.values() if "before" in each for file in each["files"]}
+    """Packages that the change added, unless they lie where one that it removed comes back."""
+    returning = {
+        file for each in packages.values() if "after" not in each for file in each["files"]
+    }
     needed: Set[str] = set()
     waiting = [name for record in later for name in record.requires]
     while waiting:
