@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from tfdoctor import report as formats
+from tfdoctor.errors import InputError
 from tfdoctor.files import write_file
 from tfdoctor.model import Report
 from tfdoctor.report import text
@@ -21,7 +22,7 @@ _NARROWEST, _WIDEST = 40, 110
 
 def layout_for(output: Path | None, stream: TextIO | None = None) -> Layout:
     stream = stream or sys.stdout
-    if output or not stream.isatty():
+    if output or stream is None or not stream.isatty():
         return Layout()
     width = max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST))
     return Layout(width, not os.environ.get("NO_COLOR") and _shows_color())
@@ -50,6 +51,8 @@ def emit(document: str, output: Path | None, stream: TextIO | None = None) -> No
         write_file(output, document)
         return
     stream = stream or sys.stdout
+    if stream is None:
+        raise InputError("cannot write to standard output: it is closed")
     encoding = stream.encoding or "utf-8"
     try:
         stream.write(document.encode(encoding, "backslashreplace").decode(encoding))
@@ -57,6 +60,8 @@ def emit(document: str, output: Path | None, stream: TextIO | None = None) -> No
     except OSError as error:
         if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a closed pipe
             raise BrokenPipeError(errno.EPIPE, "the reader has gone") from error
+        if stream is sys.stdout and error.errno != errno.EPIPE:
+            raise InputError(f"cannot write to standard output: {error.strerror}") from error
         raise
 
 

@@ -1,16 +1,18 @@
 """Gathers the commands, and turns every failure into one line."""
 
+import errno
 import gc
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from tfdoctor import __version__
-from tfdoctor.errors import TfdoctorError
+from tfdoctor.errors import InputError, TfdoctorError
 from tfdoctor.wording import printable
 
 # Each is a module of `commands`.
@@ -26,6 +28,7 @@ _COMMANDS = {
     "checks": "List the causes that tfdoctor knows, or explain one.",
     "matrix": "Show which TensorFlow releases suit a machine.",
 }
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # start-up makes many, and next to no garbage
 
 
@@ -53,6 +56,9 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     names = command_names()
     asked = [name for name in sys.argv[1:2] if name in names]
+    # With standard error closed, messages would land in standard output. `run` sees to that itself.
+    if sys.stderr is None and asked != ["run"]:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115 (lives as long as the process)
     try:
         build_app(asked or names)(prog_name="tfdoctor")
     except TfdoctorError as error:
@@ -60,20 +66,38 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("TFDOCTOR_TRACEBACK"):
             raise
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            where = error.filename or "the output"
+            _fail(f"cannot write {where}: {error.strerror}", InputError.exit_status)
         hint = "set TFDOCTOR_TRACEBACK=1 for the details"
         _fail(f"internal error ({hint}): {type(error).__name__}: {error}", 3)
     finally:
+        _drop_unwritten_output()
         gc.freeze()  # spares the interpreter a search for garbage on its way out
 
 
 def _fail(message: str, status: int) -> None:
-    print(f"tfdoctor: {printable(message)}", file=sys.stderr)
+    if sys.stderr:
+        with suppress(OSError):
+            print(f"tfdoctor: {printable(message)}", file=sys.stderr)
     sys.exit(status)
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try it again on its way out, complain, and change the exit status to 120."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            with suppress(OSError):
+                stream.close()
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"tfdoctor {__version__}")
+        from tfdoctor.output import emit
+
+        emit(f"tfdoctor {__version__}\n", None)
         raise typer.Exit
 
 

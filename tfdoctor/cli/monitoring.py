@@ -1,10 +1,12 @@
 """Keeps tfdoctor's own failures from reading as faults of the node."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import typer
 
+from tfdoctor.errors import TfdoctorError
 from tfdoctor.output import emit
 from tfdoctor.report.nagios import State, status_line
 
@@ -19,5 +21,10 @@ def failures_as_unknown() -> Iterator[None]:
     except (Exception, KeyboardInterrupt) as error:
         message = error.format_message() if hasattr(error, "format_message") else str(error)
         kind = "interrupted" if isinstance(error, KeyboardInterrupt) else type(error).__name__
-        emit(status_line(State.UNKNOWN, message or kind) + "\n", None)
+        line = status_line(State.UNKNOWN, message or kind) + "\n"
+        try:
+            emit(line, None)
+        except (TfdoctorError, OSError):
+            with suppress(OSError):
+                emit(line, None, sys.stderr)
         raise typer.Exit(State.UNKNOWN) from error

@@ -47,12 +47,16 @@ def save(folder: Path, answer: Answer) -> None:
                 raise InputError(f"cannot remove {path}: {error.strerror}") from error
 
 
-def saved_nodes(folder: Path) -> list[str]:
+def files_in(folder: Path) -> list[Path]:
     try:
-        files = [os.path.splitext(name) for name in sorted(os.listdir(folder)) if name[0] != "."]
+        paths = [folder / name for name in sorted(os.listdir(folder)) if name[0] != "."]
     except OSError as error:
         raise InputError(f"cannot read the folder {folder}: {error.strerror}") from error
-    nodes = dict.fromkeys(stem for stem, suffix in files if suffix in (_SNAPSHOT, _STATUS))
+    return [path for path in paths if path.suffix in (_SNAPSHOT, _BENCHMARK, _STATUS)]
+
+
+def saved_nodes(folder: Path) -> list[str]:
+    nodes = dict.fromkeys(path.stem for path in files_in(folder) if path.suffix != _BENCHMARK)
     if not nodes:
         raise InputError(f"{folder} holds no snapshot (NODE.json)")
     return list(nodes)

@@ -129,7 +129,7 @@ def command(
     from tfdoctor.selection import Selection
     from tfdoctor.wording import counted
 
-    check_writable(output)
+    check_writable(output, hostfile, policy_file, python, *(store.files_in(saved) if saved else ()))
     selection = Selection.parse(only, skip)
     judge = Judge(selection, load_policy(policy_file) if policy_file else None, scope, expect_gpu)
     names = chosen_nodes(nodes or (), hostfile)

@@ -40,7 +40,7 @@ def command(
 
     if math.isnan(seconds + timeout):
         raise InputError("--seconds and --timeout must be numbers")
-    check_writable(output)
+    check_writable(output, baseline, python)
     selection = Selection.parse(only, skip)
     earlier = load_baseline(baseline) if baseline else ()
     target = find_python(python, env)

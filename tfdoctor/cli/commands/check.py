@@ -62,7 +62,7 @@ def command(
     from tfdoctor.files import check_writable
     from tfdoctor.selection import Selection
 
-    check_writable(output)
+    check_writable(output, snapshot, policy_file, python)
     selection = Selection.parse(only, skip)
     policy = None
     if policy_file:

@@ -16,8 +16,10 @@ def command(
 ) -> None:
     """List the causes that tfdoctor knows, or explain one."""
     from tfdoctor import manual
+    from tfdoctor.files import check_writable
     from tfdoctor.output import emit, layout_for
 
+    check_writable(output)
     causes = manual.select(name)
     if format_name == "json":
         emit(manual.as_json(causes), output)

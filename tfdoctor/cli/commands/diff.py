@@ -40,7 +40,7 @@ def command(
 
     if a == b == "-":
         raise InputError("only one of A and B can be standard input")
-    check_writable(output)
+    check_writable(output, a, b)
     snapshots = []
     for operand, python in [(operand, python_named_by(operand)) for operand in (a, b)]:
         if python is None:

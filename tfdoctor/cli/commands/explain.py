@@ -22,16 +22,13 @@ def command(
     fail_on: options.FailOn = "error",
 ) -> None:
     """Name the root cause in a log, and the alarming lines that are harmless."""
-    from tfdoctor.errors import InputError
     from tfdoctor.files import check_writable
     from tfdoctor.logs.explanation import explain_file
     from tfdoctor.output import emit_report
     from tfdoctor.selection import Selection
 
     selection = Selection.parse(only, skip)
-    check_writable(output)
-    if output and output.is_file() and log.is_file() and output.samefile(log):
-        raise InputError(f"--output would overwrite the log {log}")
+    check_writable(output, log)
     report = explain_file(log, selection)
     emit_report(report, format_name, output)
     raise typer.Exit(report.exit_status(fail_on))

@@ -38,11 +38,13 @@ def command(
 
     from tfdoctor.bundle import Depth
     from tfdoctor.cli.examining import examine
+    from tfdoctor.files import check_writable
     from tfdoctor.fix import advisor, advisor_text
     from tfdoctor.fix.choose import Machine
     from tfdoctor.fix.described import described
     from tfdoctor.output import emit, layout_for
 
+    check_writable(output, snapshot, python)
     is_described = driver is not None or bool(gpu) or python_version is not None
     machine = Machine()
     if python or env or snapshot or not (is_described or release):

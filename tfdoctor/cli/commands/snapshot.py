@@ -37,7 +37,7 @@ def command(
     from tfdoctor.output import emit
     from tfdoctor.selection import Selection
 
-    check_writable(output)
+    check_writable(output, python)
     depth = depth_for(quick, Selection.parse(None, skip), timeout)
     if script:
         if python is not None or env is not None:
