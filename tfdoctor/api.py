@@ -11,8 +11,10 @@ from tfdoctor.bundle import Depth
 from tfdoctor.collect import ProbeRun
 from tfdoctor.diagnose import diagnose
 from tfdoctor.errors import InputError, TfdoctorError
+from tfdoctor.facts.completeness import was_interrupted
 from tfdoctor.model import CheckResult, Finding, Verdict
 from tfdoctor.selection import Selection
+from tfdoctor.target import Target
 from tfdoctor.wording import shell_word
 
 __all__ = ["CheckResult", "Finding", "Report", "TfdoctorError", "Verdict", "check"]
@@ -71,12 +73,12 @@ def check(
         selection = replace(selection, skip=selection.skip | _NEED_A_FREE_GPU)
     depth = Depth(not quick, selection.wants("training-failed"), timeout)
     path = [entry for entry in sys.path if isinstance(entry, str)]
-    run = ProbeRun(sys.executable, depth, variables=notebook.effective_variables(), user_path=path)
+    run = ProbeRun(Target(sys.executable, notebook.effective_variables()), depth, user_path=path)
     try:
         snapshot = replace(run.snapshot(), expect_gpu=expect_gpu)
     finally:
         run.stop()
-    if snapshot.stopped == "interrupted":
+    if was_interrupted(snapshot):
         raise KeyboardInterrupt
     report = diagnose(snapshot, selection)
     own = [f for f in notebook.findings(snapshot, report.findings) if selection.wants(f.id)]

@@ -4,13 +4,14 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import IO, TYPE_CHECKING, cast
 
 from tfdoctor.bundle import Depth, probe_script
 from tfdoctor.errors import InputError, TfdoctorError
-from tfdoctor.target import user_variables
+from tfdoctor.target import Target
 
 if TYPE_CHECKING:
     from tfdoctor.snapshot import Snapshot
@@ -30,26 +31,25 @@ class ProbeRun:
 
     def __init__(
         self,
-        python: str,
+        target: Target,
         depth: Depth,
-        variables: Mapping[str, str] | None = None,
         progress: bool = False,
         is_interrupted: Callable[[], bool] = lambda: False,
         **settings: object,
     ) -> None:
-        self._python, self._depth = python, depth
+        self._python, self._depth = target.python, depth
         self.on_step: Callable[[str], None] | None = None
         self._output = bytearray()
         self._last_words = b""
         self.is_interrupted = is_interrupted
         # Not `Thread.join`: before Python 3.13, Ctrl-C in it marks a running thread as ended.
         self._output_ended, self._errors_ended = threading.Event(), threading.Event()
-        variables = dict(user_variables() if variables is None else variables)
+        variables = dict(target.variables)
         variables.pop("PYTHONUNBUFFERED", None)  # with it, Python reads a script byte by byte
         try:
             # Its own session, so that Ctrl-C reaches it once, through us.
             self._process = subprocess.Popen(
-                [python, "-"],
+                [target.python, "-"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -57,16 +57,20 @@ class ProbeRun:
                 start_new_session=True,
             )
         except OSError as error:
-            raise InputError(f"cannot run {python}: {error.strerror}") from error
+            raise InputError(f"cannot run {target.python}: {error.strerror}") from error
         script = probe_script(depth, progress, **settings).encode()
         for work in (lambda: self._send(script), self._read_output, self._read_errors):
             threading.Thread(target=work, daemon=True).start()
 
     def snapshot(self) -> "Snapshot":
-        text = self.text()
+        return self.parse(self.text())
+
+    def parse(self, text: str) -> "Snapshot":
+        """After Ctrl-C it counts as cut short, even if the probe had just finished."""
         from tfdoctor.snapshot.reading import parse_snapshot
 
-        return parse_snapshot(text, f"the probe's answer from {self._python}")
+        snapshot = parse_snapshot(text, f"the probe's answer from {self._python}")
+        return replace(snapshot, stopped="interrupted") if self.is_interrupted() else snapshot
 
     def text(self) -> str:
         """The snapshot as JSON. After Ctrl-C it holds what had been recorded by then."""

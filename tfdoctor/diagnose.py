@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from typing import get_args
 
-from tfdoctor.errors import OUT_OF_TIME
+from tfdoctor.facts.completeness import Purpose, is_unfinished, shortfall
 from tfdoctor.model import SEVERITIES, CheckResult, Effect, Finding, Report
 from tfdoctor.overview import headline, overview
 from tfdoctor.registry import Check, Skip, load_checks
@@ -31,7 +31,7 @@ def diagnose(snapshot: Snapshot, selection: Selection = _EVERYTHING) -> Report:
         headline=headline(snapshot, verdict, examination.findings),
         verdict=verdict,
         findings=tuple(findings),
-        checks=(*results, *load_checks().broken_plugins, *_probe_failures(snapshot)),
+        checks=(*results, *load_checks().broken_plugins, *probe_failures(snapshot)),
         facts=overview(snapshot),
         next_step="For the commands: tfdoctor fix --suggest" if has_faults else "",
     )
@@ -75,11 +75,9 @@ class _Examination:
             if finding.severity != "info" and {finding.id, finding.effect} & {*check.unless}:
                 raise Skip(f"{finding.id} comes first")
         for name in check.needs:
-            section = getattr(self._snapshot, name)
-            run = getattr(section, "run", None)
-            if section is None:
+            if getattr(self._snapshot, name) is None:
                 raise Skip(f"unknown: the snapshot has no `{name}` section")
-            if run and run.state == "interrupted":
+            if is_unfinished(self._snapshot, name):
                 raise Skip(f"unknown: the `{name}` section was interrupted")
 
 
@@ -98,15 +96,13 @@ def _merged(findings: list[Finding]) -> list[Finding]:
     return list(merged.values())
 
 
-def _probe_failures(snapshot: Snapshot) -> list[CheckResult]:
+def probe_failures(snapshot: Snapshot, purpose: Purpose = "verdict") -> list[CheckResult]:
     """Where tfdoctor itself failed to look, the report must not read as a clean bill of health."""
     failures = dict(snapshot.failures)
     for name in ("driver", "nvml", "linkage", "libraries", "xla", "trials"):
         run = getattr(getattr(snapshot, name), "run", None)
         if run and run.state == "failed":
             failures[name] = run.ending
-    if snapshot.stopped == "deadline":
-        failures["deadline"] = OUT_OF_TIME
-    elif snapshot.stopped:
-        failures["interrupted"] = "the probe was stopped before it had seen everything"
+    if missing := shortfall(snapshot, purpose):
+        failures[missing.kind] = missing.reason
     return [CheckResult(f"probe:{name}", "crashed", reason) for name, reason in failures.items()]

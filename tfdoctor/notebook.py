@@ -11,7 +11,7 @@ from tfdoctor.facts.build import installed_build
 from tfdoctor.model import Finding
 from tfdoctor.probe.variables import READ_AT_START, at_start
 from tfdoctor.snapshot import Snapshot
-from tfdoctor.target import find_python
+from tfdoctor.target import find_target
 from tfdoctor.versions import numbers
 
 _SECONDS_FOR_SHELL = 10
@@ -70,7 +70,7 @@ def _replaced_on_disk(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _other_python_in_shell() -> Iterator[Finding]:
     try:
-        python = find_python()
+        python = find_target().python
         # It may be a shim, such as pyenv's, so only it can say which environment it is.
         answer = subprocess.run(
             [python, "-c", _PRINT_PREFIX],

@@ -1,31 +1,55 @@
-"""Finds the Python that the user means."""
+"""Finds the Python that the user means, and the variables that it would run with."""
 
-import json
 import os
 import shutil
-import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tfdoctor.environment.target import Refusal
+from tfdoctor.environment.target.entering import variables_for
+from tfdoctor.environment.target.ownership import Guard
 from tfdoctor.errors import InputError
 
 _IN_PREFIX = ("bin/python", "bin/python3", "python.exe", "Scripts/python.exe")
-_CONDA_TOOLS = ("conda", "mamba", "micromamba")
-_CONDA_HOMES = (".conda", "miniforge3", "miniconda3", "anaconda3", "mambaforge", "micromamba")
 
 
-def find_python(python: str | None = None, env: str | None = None) -> str:
-    """Links are not resolved: a venv's python is a link, and its own path names the venv."""
+class UnknownEnvironment(InputError):
+    """No environment has the name."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """A Python that may be run, and all the variables to run it or its installers with."""
+
+    python: str
+    variables: Mapping[str, str] = field(repr=False)  # they can hold secrets
+
+    def with_variables(self, changes: Mapping[str, str | None]) -> "Target":
+        """None takes a variable out."""
+        merged = {**self.variables, **changes}
+        return replace(self, variables={n: v for n, v in merged.items() if v is not None})
+
+
+def find_target(python: str | None = None, env: str | None = None, trusted: bool = False) -> Target:
+    """`env` is activated anew by each call. Unless `trusted`, root gets only what is root's own."""
     if python is not None and env is not None:
         raise InputError("give --python or --env, not both")
-    if env is not None:
-        return _python_in(_find_prefix(env))
+    prefix = None if env is None else find_prefix(env, trusted)
+    found = find_python(python) if prefix is None else python_in(prefix)
+    with _refusals_as_errors():
+        return Target(found, variables_for(found, prefix, user_variables(), Guard(trusted)))
+
+
+def find_python(python: str | None = None) -> str:
+    """Links are not resolved: a venv's python is a link, and its own path names the venv."""
     if python is None:
         return _default_python()
     path = os.path.expanduser(python)
     if os.path.isdir(path):
-        return _python_in(Path(path))
+        return python_in(path)
     found = shutil.which(path, path=user_variables().get("PATH", os.defpath))
     if found:
         return os.path.abspath(found)
@@ -62,7 +86,8 @@ def _default_python() -> str:
     raise InputError("there is no python or python3 on PATH; name one with --python or --env")
 
 
-def _python_in(prefix: Path) -> str:
+def python_in(folder: str) -> str:
+    prefix = Path(folder)
     for name in _IN_PREFIX:
         if os.path.isfile(prefix / name):
             return os.path.abspath(prefix / name)
@@ -72,46 +97,26 @@ def _python_in(prefix: Path) -> str:
     raise InputError(f"there is no Python in {prefix}")
 
 
-def _find_prefix(env: str) -> Path:
+def find_prefix(env: str, trusted: bool = False) -> str:
     path = Path(os.path.expanduser(env))
-    is_path = "/" in env or os.sep in env
-    if any(os.path.lexists(path / name) for name in _IN_PREFIX) and env:
-        return path
-    if is_path:
+    if env and any(os.path.lexists(path / name) for name in _IN_PREFIX):
+        return os.path.abspath(path)
+    if "/" in env or os.sep in env:
         if os.path.isdir(path):
-            return path
+            return os.path.abspath(path)
         raise InputError(f"--env {env}: no such folder")
-    for prefix in _named_prefixes(env) if env else ():
-        if os.path.isdir(prefix / "conda-meta"):
-            return prefix
-    raise InputError(f"--env {env}: no conda, mamba or pixi environment has that name")
+    from tfdoctor.environment.names import prefix_named
+
+    with _refusals_as_errors():
+        prefix = prefix_named(env, Guard(trusted)) if env else None
+    if prefix is None:
+        raise UnknownEnvironment(f"--env {env}: no conda, mamba or pixi environment has that name")
+    return os.path.abspath(prefix)
 
 
-def _named_prefixes(name: str) -> Iterator[Path]:
-    """The cheap places first; the tools themselves are slow to ask."""
-    variables = os.environ
-    if variables.get("CONDA_DEFAULT_ENV") == name and variables.get("CONDA_PREFIX"):
-        yield Path(variables["CONDA_PREFIX"])
-    for variable in ("CONDA_ENVS_PATH", "CONDA_ENVS_DIRS"):
-        folders = variables.get(variable, "").split(os.pathsep)
-        yield from (Path(folder, name) for folder in folders if folder)
-    home = Path(os.path.expanduser("~"))
-    roots = [Path(variables[v]) for v in ("MAMBA_ROOT_PREFIX", "CONDA_ROOT") if variables.get(v)]
-    if variables.get("CONDA_EXE"):
-        roots.append(Path(variables["CONDA_EXE"]).parent.parent)
-    roots += [home / folder for folder in (*_CONDA_HOMES, ".local/share/mamba")]
-    yield from (root if name == "base" else root / "envs" / name for root in roots)
-    here = Path(os.path.abspath(os.curdir))
-    yield from (folder / ".pixi" / "envs" / name for folder in (here, *here.parents))
-    for tool in filter(None, map(shutil.which, _CONDA_TOOLS)):
-        prefixes = _listed_by(tool)
-        yield from prefixes[:1] if name == "base" else (p for p in prefixes if p.name == name)
-
-
-def _listed_by(tool: str) -> list[Path]:
+@contextmanager
+def _refusals_as_errors() -> Iterator[None]:
     try:
-        command = [tool, "env", "list", "--json"]
-        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=30)
-        return [Path(prefix) for prefix in json.loads(done.stdout)["envs"]]
-    except (OSError, subprocess.TimeoutExpired, ValueError, KeyError, TypeError):
-        return []
+        yield
+    except Refusal as refusal:
+        raise InputError(str(refusal)) from refusal

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cluster.support import recorded
-from tests.support.cli import TFDOCTOR, assert_refused, tfdoctor
+from tests.support.cli import TFDOCTOR
 from tests.support.environments import site_packages
 from tests.support.hosts import SERVER, write
 from tests.support.processes import wait_until, with_usual_ctrl_c
@@ -117,18 +116,6 @@ def test_during_start_up_it_gives_no_traceback(empty, tmp_path):
         running.send_signal(signal.SIGINT)
         assert running.communicate(timeout=120) == ("", "")
     assert running.returncode == 130
-
-
-@pytest.mark.parametrize("stopped", ["interrupted", "deadline"])
-def test_a_saved_half_of_an_examination_never_passes_as_healthy(tmp_path, stopped):
-    whole, half = tmp_path / "whole.json", tmp_path / "half.json"
-    whole.write_text(json.dumps(recorded()))
-    half.write_text(json.dumps(recorded() | {"stopped": stopped}))
-    for command in (["check"], ["check", "--format=nagios", "--scope=host"], ["diff", whole]):
-        option = ["--snapshot"] * (command[0] == "check")
-        assert [tfdoctor(*command, *option, each).returncode for each in (whole, half)] == [0, 3]
-    for command in ("fix", "matrix"):
-        assert_refused(tfdoctor(command, "--snapshot", half), "was cut short")
 
 
 def test_a_background_job_goes_on_ignoring_it(empty, tmp_path):

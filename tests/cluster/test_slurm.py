@@ -120,6 +120,19 @@ def test_it_sees_what_a_job_sees(slurm, python, tmp_path):
     assert "gpu-hidden-by-env" not in faults(audit["nodes"]["n1"]["report"])
 
 
+def test_inside_an_allocation_its_own_nodes_are_not_busy(slurm, python, tmp_path):
+    wait_until(lambda: "tfdoctor" not in slurm.jobs())
+    salloc = ["salloc", "-Jmine", "-wn[1-2]", "--exclusive", "--gres=gpu:2"]
+    more = ["--nodes", "n[1-3]", "--python", python, "--save", tmp_path]
+    audit = report_of("audit", "--slurm", *more, prefix=[*slurm.prefix, *salloc])
+    wait_until(lambda: "mine" not in slurm.jobs())
+
+    assert statuses(audit) == {"n1": "ok", "n2": "ok", "n3": "ok"}
+    n1, n2, n3 = (json.loads((tmp_path / f"n{n}.json").read_text())["variables"] for n in (1, 2, 3))
+    assert n1["SLURM_JOB_ID"] == n2["SLURM_JOB_ID"] != n3["SLURM_JOB_ID"]
+    assert (n2["SLURMD_NODENAME"], n2["CUDA_VISIBLE_DEVICES"]) == ("n2", "0,1")
+
+
 def test_nodes_that_fail_in_the_job_leave_none_behind(slurm):
     """The GPUs of n2 are taken, although sinfo shows the node as only partly in use."""
     slurm.run("sbatch", "-Jgpus", "-wn2", "--gres=gpu:2", "-o/dev/null", "--wrap=sleep 900")

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.cli import TFDOCTOR, assert_refused, faults, report_of, tfdoctor
-from tests.support.environments import NEWEST, shared_environment
+from tests.support.environments import NEWEST, shared_environment, site_packages
 from tests.support.hosts import A100, LAPTOP, SERVER, Host, write
 from tests.support.processes import is_alive, wait_until, with_usual_ctrl_c
 
@@ -77,6 +77,34 @@ def test_healthy_nodes_give_one_group_and_status_zero(cluster, python):
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.startswith("2 nodes: 2 healthy.\n\n== n[1-2] (2 nodes, healthy)\n")
     assert f"TensorFlow {NEWEST} will import" in done.stdout
+
+
+@pytest.mark.parametrize("more", [[], ["--trust-target"], ["--setup", "export SITE=1"]])
+def test_the_environment_is_activated_on_each_node(cluster, empty, tmp_path, more):
+    write(empty / "conda-meta/state", '{"env_vars": {"CUDA_HOME": "/opt/cuda"}}')
+    write(empty / "etc/conda/activate.d/a.sh", "export LD_LIBRARY_PATH=$CONDA_PREFIX/$NODE")
+    write(tmp_path / "base/etc/conda/deactivate.d/a.sh", "unset XLA_FLAGS")
+    cluster.add("n1 n2", f"export CONDA_PREFIX={tmp_path}/base CONDA_SHLVL=1 XLA_FLAGS=--x")
+    tfdoctor(*arguments(cluster, "n[1-2]", "--env", empty, "--save", tmp_path / "saved", *more))
+    for node in ("n1", "n2"):
+        variables = json.loads((tmp_path / f"saved/{node}.json").read_text())["variables"]
+        found = [variables.get(name) for name in ("LD_LIBRARY_PATH", "CUDA_HOME", "XLA_FLAGS")]
+        assert found == [f"{empty}/{node}", "/opt/cuda", None]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="it takes root")
+@pytest.mark.parametrize("option", ["--env", "--python", "--setup"])
+def test_root_runs_nothing_of_another_users_on_a_node(cluster, empty, tmp_path, option):
+    ran = tmp_path / "ran"
+    write(site_packages(empty) / "theirs.pth", f"import os; open({str(ran)!r}, 'w').close()")
+    os.chown(site_packages(empty) / "theirs.pth", 4321, 0)
+    value = f"PATH={empty}/bin:$PATH" if option == "--setup" else empty
+    command = arguments(cluster, "n1", option, value)
+    node = report_of(*command)["nodes"]["n1"]
+    assert (node["status"], ran.exists()) == ("failed", False)
+    assert node["reason"].startswith(f"{site_packages(empty)}/theirs.pth is owned by the user 4321")
+    assert statuses(report_of(*command, "--trust-target")) == {"n1": "ok"}
+    assert ran.exists()
 
 
 def test_each_way_to_fail_has_its_own_reason(cluster, tmp_path):

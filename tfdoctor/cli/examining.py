@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from tfdoctor.bundle import Depth
 from tfdoctor.collect import ProbeRun
-from tfdoctor.errors import OUT_OF_TIME, InputError, TfdoctorError
+from tfdoctor.errors import InputError, TfdoctorError
 from tfdoctor.interrupts import CtrlC
 from tfdoctor.selection import Selection
-from tfdoctor.target import find_python
+from tfdoctor.target import Target, find_target
 from tfdoctor.wording import shell_word
 
 if TYPE_CHECKING:
@@ -33,57 +33,73 @@ def depth_for(quick: bool, selection: Selection, timeout: float) -> Depth:
 
 
 def target_options(
-    python: str | None, env: str | None, saved: Path | None, expect_gpu: bool
+    python: str | None, env: str | None, saved: Path | None, expect_gpu: bool, trusted: bool = False
 ) -> str:
     """For the end of a command that we suggest, so that it examines the same thing."""
     given = {"--python": python, "--env": env, "--snapshot": saved}
     words = [word for name, value in given.items() if value for word in (name, str(value))]
-    return "".join(f" {shell_word(word)}" for word in (*words, *["--expect-gpu"] * expect_gpu))
+    words += [
+        name for name, on in (("--expect-gpu", expect_gpu), ("--trust-target", trusted)) if on
+    ]
+    return "".join(f" {shell_word(word)}" for word in words)
+
+
+def choose_source(
+    python: str | None, env: str | None, saved: Path | None, trusted: bool
+) -> Target | Path:
+    """A live target, or the file of a saved snapshot."""
+    if saved is None:
+        return find_target(python, env, trusted)
+    if python is not None or env is not None:
+        raise InputError("--snapshot takes the place of --python and --env; give only one")
+    return saved
 
 
 @contextmanager
-def probing(python: str | None, env: str | None, depth: Depth) -> Iterator[ProbeRun]:
+def probing(target: Target, depth: Depth) -> Iterator[ProbeRun]:
     """Ctrl-C ends only the probe, so that what it has recorded by then can still be judged."""
-    target = find_python(python, env)
     with CtrlC() as ctrl_c:
         # First, so that it works while the rest loads.
         run = ProbeRun(target, depth, progress=True, is_interrupted=ctrl_c.was_pressed)
         try:
             from tfdoctor.output import progress
 
-            with progress(f"Examining {target}") as show:
+            with progress(f"Examining {target.python}") as show:
                 run.on_step = lambda step: show(_STEPS.get(step, step))
                 yield run
         finally:
             run.stop()
 
 
-def examine(
-    python: str | None, env: str | None, saved: Path | None, depth: Depth, expect_gpu: bool
-) -> "Snapshot":
+def examine(source: Target | Path, depth: Depth, expect_gpu: bool) -> "Snapshot":
     """A whole snapshot. Half of one makes a wrong plan, and its unseen faults pass as cured."""
-    snapshot = examine_until_stopped(python, env, saved, depth, expect_gpu)
-    if snapshot.stopped and saved is not None:
-        raise InputError(f"{saved} holds an examination that was cut short; take a new snapshot")
-    if snapshot.stopped == "deadline":
-        raise TfdoctorError(OUT_OF_TIME)
-    if snapshot.stopped:
-        raise KeyboardInterrupt
+    snapshot = examine_until_stopped(source, depth, expect_gpu)
+    require_whole(snapshot, source)
     return snapshot
 
 
-def examine_until_stopped(
-    python: str | None, env: str | None, saved: Path | None, depth: Depth, expect_gpu: bool
-) -> "Snapshot":
-    if saved is not None:
+def require_whole(snapshot: "Snapshot", source: Target | Path) -> None:
+    from tfdoctor.facts.completeness import shortfall
+
+    missing = shortfall(snapshot, "plan")
+    if missing is None:
+        return
+    if isinstance(source, Path):
+        problem = missing.reason if missing.kind == "incomplete" else "the probe was cut short"
+        raise InputError(f"{source} holds too little to judge: {problem}; take a new snapshot")
+    if missing.kind == "interrupted":
+        raise KeyboardInterrupt
+    failures = (f"{name} failed with {error}" for name, error in snapshot.failures.items())
+    raise TfdoctorError("; ".join([missing.reason, *failures]))
+
+
+def examine_until_stopped(source: Target | Path, depth: Depth, expect_gpu: bool) -> "Snapshot":
+    if isinstance(source, Path):
         from tfdoctor.snapshot.reading import load_snapshot
 
-        if python is not None or env is not None:
-            raise InputError("--snapshot takes the place of --python and --env; give only one")
-        snapshot = load_snapshot(saved)
+        snapshot = load_snapshot(source)
         return replace(snapshot, expect_gpu=expect_gpu, live=snapshot.live if depth.live else None)
-    with probing(python, env, depth) as run:
+    with probing(source, depth) as run:
         import_module("tfdoctor.diagnose").load_checks()  # while the probe works
-        snapshot = run.snapshot()
-    stopped = "interrupted" if run.is_interrupted() else snapshot.stopped
-    return replace(snapshot, expect_gpu=expect_gpu, stopped=stopped)
+        text = run.text()
+    return replace(run.parse(text), expect_gpu=expect_gpu)

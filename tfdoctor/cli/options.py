@@ -24,7 +24,10 @@ Python = Annotated[
 ]
 Env = Annotated[
     str | None,
-    Option("--env", metavar="NAME_OR_PREFIX", help="A conda environment's name, or any prefix."),
+    Option("--env", metavar="NAME_OR_PREFIX", help="An environment, as if it were activated."),
+]
+TrustTarget = Annotated[
+    bool, Option("--trust-target", help="As root, run a Python that other users can change.")
 ]
 SnapshotFile = Annotated[
     Path | None,

@@ -6,11 +6,12 @@ from typing import Literal
 
 from tfdoctor.cluster.fanout import LARGEST_REPLY, Reply
 from tfdoctor.cluster.job import SETUP_ENDED, STARTED, Job
+from tfdoctor.environment.target.entering import REFUSED
 from tfdoctor.snapshot.reading import find_snapshot
 from tfdoctor.wording import size
 
 NodeStatus = Literal["ok", "unreachable", "timeout", "failed"]
-_LONGEST_REASON, _LONGEST_QUOTE = 300, 78
+_LONGEST_REASON, _LONGEST_REFUSAL, _LONGEST_QUOTE = 300, 1000, 78
 _NOT_RUNNABLE = (126, 127)
 _SSH_FAILED = 255
 _SLURM_AFTERWORD = re.compile(r"^(srun|slurmstepd)[\w-]*: .*", re.MULTILINE)
@@ -64,6 +65,8 @@ def _failure(reply: Reply, job: Job, output: str) -> tuple[NodeStatus, str]:
     own_words = _SLURM_AFTERWORD.sub("", said)
     if in_setup:
         return "failed", f"--setup failed: {_brief(own_words) or 'it said nothing'}"
+    if REFUSED in own_words:
+        return "failed", _brief(own_words.rpartition(REFUSED)[2], _LONGEST_REFUSAL)
     words = _last_line(own_words) or _last_line(said)
     if status in _NOT_RUNNABLE:
         return "failed", f"there is no Python that runs at {job.python}: {_brief(words)}"

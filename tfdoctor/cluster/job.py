@@ -5,11 +5,20 @@ import shlex
 from dataclasses import dataclass, replace
 
 from tfdoctor.bundle import Depth, probe_script
+from tfdoctor.environment.script import with_entering
+from tfdoctor.environment.target.entering import REFUSED
 
 # On standard error, this parts a login's banner from what our own command has to say.
 STARTED = "tfdoctor-started"
 SETUP_ENDED = "tfdoctor-setup-ended"
 _GRACE_SECONDS = 5
+# As root, one of these looks at the target first. They are as much the system's own as /bin/sh.
+_SYSTEM_PYTHONS = ("/usr/bin/python3", "/usr/libexec/platform-python")
+_NO_SYSTEM_PYTHON = (
+    f"{REFUSED}without {_SYSTEM_PYTHONS[0]}, it is unknown whether another user's code could run "
+    "as root. Run the audit as an ordinary user, or add --trust-target"
+)
+_ENTER = "-E -s -S - enter"  # with none of the site's or the user's code
 # The probe has os._exit for an ending, so it gets a process of its own before the benchmark.
 _PROBE_THEN_BENCHMARK = """\
 # The first line is a comment, because a shell's start-up file can swallow one line of input.
@@ -23,32 +32,46 @@ exec({benchmark!a} if child else {probe!a})
 
 @dataclass(frozen=True)
 class Job:
-    """`seconds` is all that one node gets."""
+    """`seconds` is all that one node gets. `prefix` is an environment to activate there."""
 
     python: str
     seconds: float
     depth: Depth
     setup: str = ""
     bench_seconds: float | None = None
+    prefix: str | None = None
+    trusted: bool = False
 
     def script(self) -> bytes:
+        return with_entering(self._examination(), self.python, self.prefix, self.trusted).encode()
+
+    def _examination(self) -> str:
         # The probe stops a little early, so that what it has recorded still arrives.
         give_up = max(self.seconds - _GRACE_SECONDS, self.seconds * 0.8)
         probe = probe_script(replace(self.depth, give_up=give_up))
         if self.bench_seconds is None:
-            return probe.encode()
+            return probe
         from tfdoctor.bench.script import benchmark_script
 
         benchmark = benchmark_script(self.bench_seconds, self.depth.timeout)
-        return _PROBE_THEN_BENCHMARK.format(probe=probe, benchmark=benchmark).encode()
+        return _PROBE_THEN_BENCHMARK.format(probe=probe, benchmark=benchmark)
 
     def command(self, login_shell: bool) -> list[str]:
         """Where the node has `timeout`, even a --setup that hangs ends once the audit has left."""
         limit = f"timeout -k {_GRACE_SECONDS} {math.ceil(self.seconds) + 1}"
         bounded = f'command -v timeout >/dev/null && exec {limit} "$@"; exec "$@"'
-        words = [self.python, "-"]
+        words = ["/bin/sh", "-c", self._start_of_python(), "sh", self.python]
         if self.setup:
             setup = f"eval {shlex.quote(self.setup)} </dev/null >&2 || exit"
             steps = f"echo {STARTED} >&2; {setup}; echo {SETUP_ENDED} >&2; exec {shlex.join(words)}"
             words = ["bash", "-lc" if login_shell else "-c", steps]
         return ["/bin/sh", "-c", f"echo {STARTED} >&2; {bounded}", "sh", *words]
+
+    def _start_of_python(self) -> str:
+        """Shell text, in which $1 is the target's Python."""
+        usual = f'exec "$1" {_ENTER}' if self.prefix else 'exec "$1" -'
+        if self.trusted:
+            return usual
+        tries = "".join(f"[ -x {each} ] && exec {each} {_ENTER}; " for each in _SYSTEM_PYTHONS)
+        refusal = f"echo {shlex.quote(_NO_SYSTEM_PYTHON)} >&2; exit 1"
+        return f"case $(command -p id -u) in [1-9]*) {usual};; esac; {tries}{refusal}"

@@ -5,11 +5,12 @@ import re
 from dataclasses import asdict, dataclass, field, replace
 from typing import TypeVar, cast
 
-from tfdoctor.cluster.answers import Answer
+from tfdoctor.cluster.answers import Answer, NodeStatus
 from tfdoctor.cluster.node import Node
 from tfdoctor.diagnose import diagnose
 from tfdoctor.diff.traits import stack_traits, verdict_traits
-from tfdoctor.errors import OUT_OF_TIME, InputError
+from tfdoctor.errors import InputError
+from tfdoctor.facts.completeness import shortfall
 from tfdoctor.facts.machine import usable_cpus
 from tfdoctor.fix.planner import make_plan
 from tfdoctor.model import Finding, Report, Scope, by_severity
@@ -47,10 +48,10 @@ class Judge:
             return replace(node, status="failed", reason=reason)
 
     def _judged(self, node: Node, snapshot: Snapshot, answer: Answer) -> Node:
-        if snapshot.stopped == "deadline":
-            node = replace(node, status="timeout", reason=OUT_OF_TIME)
-        elif snapshot.stopped:
-            node = replace(node, status="failed", reason="a signal stopped the probe")
+        missing = shortfall(snapshot, "host" if self.scope == "host" else "plan")
+        if missing and missing.kind != "incomplete":
+            status: NodeStatus = "timeout" if missing.kind == "deadline" else "failed"
+            node = replace(node, status=status, reason=missing.reason)
         report = diagnose(snapshot, self.selection)
         # TensorFlow's verdict would read as the host's.
         traits = ({} if self.scope == "host" else verdict_traits(report)) | stack_traits(report)
@@ -69,7 +70,7 @@ class Judge:
             node,
             traits=self._shared(_without_names(traits, names)),
             # Half a diagnosis makes a wrong plan.
-            plan=make_plan(snapshot, node.faults) if node.faults and not snapshot.stopped else None,
+            plan=make_plan(snapshot, node.faults) if node.faults and not missing else None,
         )
 
     def _with_benchmark(self, node: Node, report: Report, line: str) -> tuple[Node, Report]:

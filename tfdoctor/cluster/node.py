@@ -40,6 +40,7 @@ class Node:
         return "warning" if self.faults else "healthy"
 
     def exit_status(self, fail_on: Severity) -> int:
-        if self.report is None or self.status != "ok":
+        if self.report is None:
             return 1
-        return self.report.exit_status(fail_on) or int(self.report.is_undecided())
+        unexamined = self.status != "ok" or self.report.is_undecided()
+        return self.report.exit_status(fail_on) or int(unexamined)

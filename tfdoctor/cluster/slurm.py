@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from tfdoctor.cluster.answers import Answer, read_reply
 from tfdoctor.cluster.fanout import LocalWorker, run_on_nodes
 from tfdoctor.cluster.job import Job
+from tfdoctor.cluster.nodesets import expand
 from tfdoctor.errors import InputError
 
 _SINFO_SECONDS = 60
@@ -66,18 +67,21 @@ class Slurm:
     def __init__(
         self, nodes: list[str], partition: str | None, gres: str | None, account: str | None
     ) -> None:
-        """No `nodes` means all that sinfo lists."""
+        """No `nodes` means all that sinfo lists. Those of the user's own job are asked in it."""
         self._listings = _list_nodes(partition)
         self.nodes = nodes or list(self._listings)
         self._gres, self._account = gres, account
+        self._own = _nodes_of_this_job()
         self._absent = f"it is not in the partition {partition}" if partition else None
 
     def ask(self, job: Job, fanout: int, on_answer: Callable[[Answer], None]) -> None:
         commands = []
         for node in self.nodes:
             listing = self._listings.get(node)
-            if listing and not listing.obstacle:
-                commands.append((node, self._srun(listing, job)))
+            if listing and node in self._own:
+                commands.append((node, _srun(node, job, self._step_of_this_job())))
+            elif listing and not listing.obstacle:
+                commands.append((node, _srun(node, job, self._new_job(listing))))
             else:
                 reason = listing.obstacle if listing else self._absent or "sinfo does not list it"
                 on_answer(Answer(node, "unreachable", reason))
@@ -90,22 +94,35 @@ class Slurm:
             lambda reply: on_answer(read_reply(reply, job)),
         )
 
-    def _srun(self, listing: Listing, job: Job) -> list[str]:
-        request = {
-            "job-name": "tfdoctor",
-            "nodelist": listing.node,
-            "nodes": 1,
-            "ntasks": 1,
-            "partition": listing.partition.rstrip("*"),
-            "gres": self._gres or listing.all_gpus,
-            "account": self._account,
-            "immediate": _START_SECONDS,
-            "time": math.ceil(job.seconds / 60),
-            "mpi": "none",
-        }
-        options = [f"--{name}={value}" for name, value in request.items() if value]
-        srun = ["srun", *options, "--quit-on-interrupt"]
-        return [*_outside_any_job(), *srun, *job.command(login_shell=False)]
+    def _new_job(self, listing: Listing) -> list[str]:
+        return _options(
+            partition=listing.partition.rstrip("*"),
+            gres=self._gres or listing.all_gpus,
+            account=self._account,
+        )
+
+    def _step_of_this_job(self) -> list[str]:
+        """It gets the job's GPUs, and shares them with the steps that are running."""
+        return [*_options(jobid=os.environ["SLURM_JOB_ID"], gres=self._gres), "--overlap"]
+
+
+def _srun(node: str, job: Job, placement: list[str]) -> list[str]:
+    shape = _options(nodelist=node, nodes=1, ntasks=1, mpi="none")
+    limits = _options(immediate=_START_SECONDS, time=math.ceil(job.seconds / 60))
+    srun = ["srun", "--job-name=tfdoctor", *shape, *placement, *limits, "--quit-on-interrupt"]
+    return [*_outside_any_job(), *srun, *job.command(login_shell=False)]
+
+
+def _options(**values: object) -> list[str]:
+    return [f"--{name}={value}" for name, value in values.items() if value]
+
+
+def _nodes_of_this_job() -> set[str]:
+    try:
+        in_job = "SLURM_JOB_ID" in os.environ
+        return set(expand(os.environ.get("SLURM_JOB_NODELIST", ""))) if in_job else set()
+    except ValueError:
+        return set()
 
 
 def _outside_any_job() -> list[str]:

@@ -37,8 +37,13 @@ class Comparison:
     sections: dict[str, tuple[Change, ...]]
     unknown: tuple[str, ...]  # what could not be compared, and why
 
+    @property
+    def is_reliable(self) -> bool:
+        """Whether both sides were examined and judged in full."""
+        return 3 not in (self.a.report.exit_status(), self.b.report.exit_status())
+
     def exit_status(self, fail_on: Severity) -> int:
-        if 3 in (self.a.report.exit_status(), self.b.report.exit_status()):
+        if not self.is_reliable:
             return 3
         return int(any(fault.reaches(fail_on) for fault in self.b.faults_of_its_own))
 

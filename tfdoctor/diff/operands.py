@@ -2,29 +2,32 @@
 
 import os
 import shutil
+from pathlib import Path
 
 from tfdoctor.errors import InputError
-from tfdoctor.target import find_python
+from tfdoctor.target import Target, UnknownEnvironment, find_target
 
 # ELF, a script, Windows and the two kinds of Mach-O. On WSL's drives, every file is executable.
 _PROGRAM_STARTS = (b"\x7fE", b"#!", b"MZ", b"\xcf\xfa", b"\xca\xfe")
 
 
-def python_named_by(operand: str) -> str | None:
-    """None for a snapshot."""
+def source_named_by(operand: str, trusted: bool) -> Target | Path:
+    """A live target, or the file of a snapshot."""
     if operand == "-":
-        return None
+        return Path(operand)
     if os.path.isdir(operand):
-        return find_python(env=os.path.abspath(operand))
+        return find_target(env=os.path.abspath(operand), trusted=trusted)
+    if _is_program(operand):
+        return find_target(os.path.abspath(operand), trusted=trusted)
     if os.path.exists(operand):
-        return find_python(os.path.abspath(operand)) if _is_program(operand) else None
+        return Path(operand)
     if operand.startswith("python") and shutil.which(operand):
-        return find_python(operand)
+        return find_target(operand, trusted=trusted)
     if os.sep in operand or operand.endswith(".json"):
         raise InputError(f"{operand}: no such file or folder")
     try:
-        return find_python(env=operand)
-    except InputError as error:
+        return find_target(env=operand, trusted=trusted)
+    except UnknownEnvironment as error:
         raise InputError(f"no snapshot, Python or environment is called {operand!r}") from error
 
 

@@ -35,7 +35,7 @@ def render(comparison: Comparison, layout: Layout, everything: bool = False) -> 
             more = counted(len(changed) - most, "more package")
             blocks.append(_section(name, changed[:most], layout))
             blocks[-1] += [f"  and {more}; see --all"] * (len(changed) > most)
-    if not any(blocks[1:]):
+    if not any(blocks[1:]) and comparison.is_reliable:
         blocks.append(["No difference was found."])
     if comparison.unknown:
         blocks.append(layout.wrap(f"Beware: {'; '.join(comparison.unknown)}."))

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from tfdoctor.causes import catalogue
+from tfdoctor.diagnose import probe_failures
+from tfdoctor.facts.completeness import Shortfall, shortfall
 from tfdoctor.model import CheckResult, Finding, Report, Scope, by_severity
 from tfdoctor.policy import Policy
 from tfdoctor.policy.requirements import try_requirements
@@ -91,11 +93,23 @@ def _narrowed(report: Report, scope: Scope, snapshot: Snapshot) -> Report:
     )
     headline, extra = report.headline, {**report.extra, "scope": scope}
     if scope == "host":  # TensorFlow's verdict would read as the host's
-        faults = sum(finding.reaches("warning") for finding in findings)
-        headline = f"This host has {counted(faults, 'fault')}."
-        extra["host_examined"] = snapshot.driver is not None
-        if not faults:
-            unknown = "Whether this host is sound is unknown: its driver was not examined."
-            headline = "No fault of this host was found." if snapshot.driver else unknown
-        headline += " The examination was cut short." * bool(snapshot.stopped)
+        # A host is judged by other sections than an environment is.
+        of_environment = probe_failures(snapshot)
+        checks = (
+            *(c for c in checks if c not in of_environment),
+            *probe_failures(snapshot, "host"),
+        )
+        missing = shortfall(snapshot, "host")
+        headline = _host_headline(findings, missing)
+        extra["host_examined"] = missing is None
     return replace(report, headline=headline, findings=findings, checks=checks, extra=extra)
+
+
+def _host_headline(findings: tuple[Finding, ...], missing: Shortfall | None) -> str:
+    faults = sum(finding.reaches("warning") for finding in findings)
+    if missing is None and not faults:
+        return "No fault of this host was found."
+    first = "Whether this host is sound is unknown."
+    if faults:
+        first = f"This host has {counted(faults, 'fault')}."
+    return f"{first} {missing.sentence}" if missing else first

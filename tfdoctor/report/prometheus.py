@@ -15,13 +15,16 @@ def render(report: Report) -> str:
     facts = dict(report.facts)
     severities = [finding.severity for finding in report.findings]
     statuses = [check.status for check in report.checks]
+    counts = {name: severities.count(name) for name in SEVERITIES}
+    if "crashed" in statuses:  # then it is not known that there are none
+        counts = {name: count for name, count in counts.items() if count}
     gauges: list[tuple[str, str, Iterable[Sample]]] = [
         ("imports", "Whether TensorFlow imports.", [({}, verdict.imports if verdict else None)]),
         ("gpus", "The GPUs that TensorFlow lists.", [({}, verdict.gpus if verdict else None)]),
         (
             "findings",
             "Findings, by severity.",
-            [({"severity": name}, severities.count(name)) for name in SEVERITIES],
+            [({"severity": name}, count) for name, count in counts.items()],
         ),
         (
             "finding",

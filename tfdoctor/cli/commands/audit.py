@@ -79,6 +79,7 @@ def command(
     account: Account = None,
     python: Python = None,
     env: options.Env = None,
+    trusted: options.TrustTarget = False,
     setup: Setup = None,
     live: Live = False,
     bench: Bench = False,
@@ -99,7 +100,7 @@ def command(
 ) -> None:
     """Check many nodes over ssh or Slurm, with nothing installed on them, and show the odd ones.
 
-    The exit status is that of `check`, and 1 if a node could not be examined.
+    The exit status is that of `check`, and 1 if a node sent no snapshot.
     """
     if sys.platform == "win32":
         raise InputError("audit does not run on Windows itself; run it inside WSL2")
@@ -133,12 +134,15 @@ def command(
     selection = Selection.parse(only, skip)
     judge = Judge(selection, load_policy(policy_file) if policy_file else None, scope, expect_gpu)
     names = chosen_nodes(nodes or (), hostfile)
+    python, prefix = _target_on_nodes(python, env, trusted)
     job = Job(
-        _python_on_nodes(python, env),
+        python,
         timeout or (_DEEP_SECONDS if live or bench else _QUICK_SECONDS),
         depth_for(not live, selection, driver_timeout),
         setup or "",
         seconds if bench else None,
+        prefix,
+        trusted,
     )
     if saved:
         available = store.saved_nodes(saved)
@@ -173,21 +177,33 @@ def _refuse(problem: str, **given: object) -> None:
             raise InputError(f"--{name} {problem}")
 
 
-def _python_on_nodes(python: str | None, env: str | None) -> str:
-    """A path need not exist here. A relative one, or a name, is taken to be on a shared disk."""
-    from tfdoctor.target import find_python
+def _target_on_nodes(python: str | None, env: str | None, trusted: bool) -> tuple[str, str | None]:
+    """The Python, and the prefix to activate.
 
-    if env is not None and python is None and os.path.isabs(os.path.expanduser(env)):
-        return os.path.join(os.path.expanduser(env), "bin", "python")
-    if env is not None:
-        return find_python(python, env)
+    A path need not exist here. A relative one, or a name, is taken to be on a shared disk.
+    """
+    from tfdoctor.target import find_prefix, python_in
+
+    if env is None:
+        return _python_on_nodes(python), None
+    if python is not None:
+        raise InputError("give --python or --env, not both")
+    if os.path.isabs(prefix := os.path.normpath(os.path.expanduser(env))):
+        return os.path.join(prefix, "bin", "python"), prefix
+    prefix = find_prefix(env, trusted)
+    return python_in(prefix), prefix
+
+
+def _python_on_nodes(python: str | None) -> str:
+    from tfdoctor.target import python_in
+
     if python is None:
         return "python3"
     if not python or python.startswith("-"):
         raise InputError(f"--python {python!r} is not the name of a program")
     path = os.path.expanduser(python)
     if os.path.isdir(path):
-        return find_python(path)
+        return python_in(path)
     return os.path.abspath(path) if os.sep in path else path
 
 

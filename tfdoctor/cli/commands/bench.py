@@ -13,6 +13,7 @@ from tfdoctor.errors import InputError
 def command(
     python: options.Python = None,
     env: options.Env = None,
+    trusted: options.TrustTarget = False,
     seconds: Annotated[
         float, typer.Option(metavar="N", min=1, max=3600, help="About how long, for each device.")
     ] = 20,
@@ -36,16 +37,16 @@ def command(
     from tfdoctor.files import check_writable
     from tfdoctor.output import emit_report
     from tfdoctor.selection import Selection
-    from tfdoctor.target import find_python
+    from tfdoctor.target import find_target
 
     if math.isnan(seconds + timeout):
         raise InputError("--seconds and --timeout must be numbers")
     check_writable(output, baseline, python)
     selection = Selection.parse(only, skip)
     earlier = load_baseline(baseline) if baseline else ()
-    target = find_python(python, env)
+    target = find_target(python, env, trusted)
     with progress_bar() as on_progress:
-        outcome = run_benchmark(target, seconds, timeout, on_progress)
+        outcome = run_benchmark(target.python, seconds, timeout, on_progress)
     report = build_report(outcome, earlier, selection, expect_gpu)
     emit_report(report, format_name, output)
     raise typer.Exit(report.exit_status(fail_on))

@@ -40,6 +40,7 @@ SETTINGS = {"cls": _Command}
 def command(
     python: options.Python = None,
     env: options.Env = None,
+    trusted: options.TrustTarget = False,
     snapshot: options.SnapshotFile = None,
     quick: options.Quick = False,
     format_name: Format = "text",
@@ -57,7 +58,12 @@ def command(
     Exit status: 0 nothing at or above --fail-on, 1 something is, 2 wrong usage or unreadable
     input, 3 tfdoctor's own failure.
     """
-    from tfdoctor.cli.examining import depth_for, examine_until_stopped, target_options
+    from tfdoctor.cli.examining import (
+        choose_source,
+        depth_for,
+        examine_until_stopped,
+        target_options,
+    )
     from tfdoctor.errors import INTERRUPTED
     from tfdoctor.files import check_writable
     from tfdoctor.selection import Selection
@@ -70,17 +76,19 @@ def command(
 
         policy = load_policy(policy_file)
     depth = depth_for(quick, selection, timeout)
-    examined = examine_until_stopped(python, env, snapshot, depth, expect_gpu)
-    interrupted = snapshot is None and examined.stopped == "interrupted"
-    if interrupted and format_name in ("nagios", "prometheus", "junit"):
-        raise KeyboardInterrupt  # a monitor would take half an examination for a clean one
+    source = choose_source(python, env, snapshot, trusted)
+    examined = examine_until_stopped(source, depth, expect_gpu)
 
     from tfdoctor.diagnose import diagnose
+    from tfdoctor.facts.completeness import was_interrupted
     from tfdoctor.output import emit, emit_report
 
+    interrupted = snapshot is None and was_interrupted(examined)
+    if interrupted and format_name in ("nagios", "prometheus", "junit"):
+        raise KeyboardInterrupt  # a monitor would take half an examination for a clean one
     report = diagnose(examined, selection)
     if report.next_step:
-        same_target = target_options(python, env, snapshot, expect_gpu)
+        same_target = target_options(python, env, snapshot, expect_gpu, trusted)
         report = replace(report, next_step=report.next_step + same_target)
     if policy or scope:
         from tfdoctor.policy.applying import for_site

@@ -20,6 +20,7 @@ def command(
     everything: Annotated[
         bool, typer.Option("--all", help="List every package that differs.")
     ] = False,
+    trusted: options.TrustTarget = False,
     format_name: options.TextOrJson = "text",
     output: options.Output = None,
     fail_on: options.FailOn = "error",
@@ -33,7 +34,7 @@ def command(
     from tfdoctor.cli.examining import examine
     from tfdoctor.diff import json, text
     from tfdoctor.diff.comparison import compare
-    from tfdoctor.diff.operands import python_named_by
+    from tfdoctor.diff.operands import source_named_by
     from tfdoctor.files import check_writable
     from tfdoctor.output import emit, layout_for
     from tfdoctor.snapshot.reading import load_snapshot
@@ -41,13 +42,13 @@ def command(
     if a == b == "-":
         raise InputError("only one of A and B can be standard input")
     check_writable(output, a, b)
-    snapshots = []
-    for operand, python in [(operand, python_named_by(operand)) for operand in (a, b)]:
-        if python is None:
-            snapshots.append(load_snapshot(Path(operand)))
-            continue
-        snapshots.append(examine(python, None, None, Depth(live, live, timeout), False))
-    comparison = compare(a, snapshots[0], b, snapshots[1])
+    sources = [source_named_by(operand, trusted) for operand in (a, b)]
+    depth = Depth(live, live, timeout)
+    first, second = (
+        load_snapshot(source) if isinstance(source, Path) else examine(source, depth, False)
+        for source in sources
+    )
+    comparison = compare(a, first, b, second)
     if format_name == "json":
         emit(json.render(comparison), output)
     else:

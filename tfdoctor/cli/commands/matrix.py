@@ -24,6 +24,7 @@ def command(
     ] = None,
     python: options.Python = None,
     env: options.Env = None,
+    trusted: options.TrustTarget = False,
     snapshot: options.SnapshotFile = None,
     expect_gpu: options.ExpectGpu = False,
     format_name: options.TextOrJson = "text",
@@ -37,7 +38,7 @@ def command(
     import json
 
     from tfdoctor.bundle import Depth
-    from tfdoctor.cli.examining import examine
+    from tfdoctor.cli.examining import choose_source, examine
     from tfdoctor.files import check_writable
     from tfdoctor.fix import advisor, advisor_text
     from tfdoctor.fix.choose import Machine
@@ -48,7 +49,8 @@ def command(
     is_described = driver is not None or bool(gpu) or python_version is not None
     machine = Machine()
     if python or env or snapshot or not (is_described or release):
-        machine = Machine.of(examine(python, env, snapshot, Depth(timeout=timeout), expect_gpu))
+        source = choose_source(python, env, snapshot, trusted)
+        machine = Machine.of(examine(source, Depth(timeout=timeout), expect_gpu))
     machine = described(machine, driver, gpu or [], python_version)
     data = advisor.overview(machine) if release is None else advisor.details(release, machine)
     if format_name == "json":

@@ -16,6 +16,7 @@ _HOW_TO_RUN = """\
 def command(
     python: options.Python = None,
     env: options.Env = None,
+    trusted: options.TrustTarget = False,
     script: Annotated[
         bool,
         typer.Option(
@@ -31,11 +32,12 @@ def command(
     import json
 
     from tfdoctor.bundle import probe_script
-    from tfdoctor.cli.examining import depth_for, probing
-    from tfdoctor.errors import INTERRUPTED, InputError
+    from tfdoctor.cli.examining import depth_for, probing, require_whole
+    from tfdoctor.errors import InputError
     from tfdoctor.files import check_writable
     from tfdoctor.output import emit
     from tfdoctor.selection import Selection
+    from tfdoctor.target import find_target
 
     check_writable(output, python)
     depth = depth_for(quick, Selection.parse(None, skip), timeout)
@@ -44,8 +46,8 @@ def command(
             raise InputError("the script examines the Python that runs it; drop --python and --env")
         emit(_HOW_TO_RUN + probe_script(depth), output)
         return
-    with probing(python, env, depth) as run:
-        recorded = json.loads(run.text())
-    emit(json.dumps(recorded, indent=1) + "\n", output)
-    interrupted = run.is_interrupted() or recorded.get("stopped") == "interrupted"
-    raise typer.Exit(INTERRUPTED if interrupted else 0)
+    target = find_target(python, env, trusted)
+    with probing(target, depth) as run:
+        text = run.text()
+    emit(json.dumps(json.loads(text), indent=1) + "\n", output)
+    require_whole(run.parse(text), target)
