@@ -69,7 +69,7 @@ def recorded_after(shell_text, *options):
     done = subprocess.run(["bash", "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     variables = json.loads(done.stdout)["variables"]
-    folders = variables["PATH"].split(":")
+    folders = dict.fromkeys(variables["PATH"].split(":"))
     variables["PATH"] = [folder for folder in folders if not folder.endswith("/condabin")]
     return {name: variables.get(name) for name in COMPARED}
 
