@@ -32,7 +32,7 @@ def folder(monkeypatch):
         write(top / SITE / "editable.pth", f"{top}/project\n")
         for script in ("env/etc/conda/activate.d/a.sh", "active/etc/conda/deactivate.d/a.sh"):
             write(top / script, f"touch {top}/ran\n")
-        for empty in (f"{SITE}/numpy/__init__.py", "project/lib/__init__.py", "env/lib/libz.so"):
+        for empty in (f"{SITE}/numpy/__init__.py", "project/lib/__init__.py"):
             write(top / empty, "")
         write(top / "env/conda-meta/state", '{"env_vars": {}}')
         monkeypatch.setenv("CONDA_PREFIX", str(top / "active"))
@@ -63,7 +63,6 @@ def assert_kept_out(folder, culprit, **target):
         "env/bin",
         "env/pyvenv.cfg",
         "env/lib",
-        "env/lib/libz.so",
         SITE,
         f"{SITE}/start.pth",
         f"{SITE}/numpy",

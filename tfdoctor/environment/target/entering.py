@@ -20,9 +20,10 @@ def variables_for(
         return dict(variables)
     from .activation import activated
 
-    variables = activated(prefix, variables, guard)
-    guard.program(python, variables)  # the scripts may have added to PYTHONPATH
-    return variables
+    after = activated(prefix, variables, guard)
+    if any(after[name] != variables.get(name) for name in after if name.startswith("PYTHON")):
+        guard.program(python, after)
+    return after
 
 
 def main(request: Dict[str, Any]) -> NoReturn:

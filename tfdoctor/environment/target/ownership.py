@@ -26,7 +26,6 @@ class Guard:
     def __init__(self, trusted: bool) -> None:
         self._is_needed = not trusted and is_root()
         self._seen: Set[str] = set()
-        self._listed: Dict[str, int] = {}
 
     def program(self, path: str, variables: Mapping[str, str]) -> None:
         """A Python, or a script in its `bin`, with every folder that it would import from."""
@@ -42,7 +41,7 @@ class Guard:
                 is_isolated = settings.get("include-system-site-packages", "").lower() == "false"
                 prefixes += [os.path.dirname(settings["home"])] if "home" in settings else []
                 self._prefix(venv, with_packages=True)
-        for prefix in prefixes:
+        for prefix in dict.fromkeys(prefixes):
             self._prefix(prefix, with_packages=not is_isolated)
         if not (is_isolated or variables.get("PYTHONNOUSERSITE")):
             home = variables.get("HOME") or os.path.expanduser("~")
@@ -54,7 +53,7 @@ class Guard:
     def files(self, *paths: str) -> None:
         """Scripts and settings, or folders of them."""
         for path in paths if self._is_needed else ():
-            self._folder(path, depth=1)
+            self._folder(path, with_entries=True)
 
     def _venv_settings(self, folder: str) -> Dict[str, str]:
         path = os.path.join(folder, "pyvenv.cfg")
@@ -68,18 +67,17 @@ class Guard:
             found += _matching(prefix, "local/lib/python3*")  # Debian's
         for path in found:
             self._way_to(path)
-            library = os.path.realpath(path)  # lib64 is often a link, and is then read only once
-            self._folder(prefix, depth=0)
-            self._folder(library, depth=1)
-            self._folder(os.path.join(library, "lib-dynload"), depth=1)
+        for library in sorted(set(map(os.path.realpath, found))):  # lib64 is often a link
+            self._folder(prefix, with_entries=False)
+            self._folder(library, with_entries=True)
+            self._folder(os.path.join(library, "lib-dynload"), with_entries=True)
             for packages in _matching(library, "*-packages") if with_packages else ():
                 self._site_packages(packages)
-        if os.path.isdir(os.path.join(prefix, "conda-meta")):  # its Python loads libraries there
-            self._source_folder(os.path.join(prefix, "lib"))
 
     def _site_packages(self, folder: str) -> None:
-        """Each package's folder and first files. The whole tree would be slow on a network disk."""
-        self._folder(folder, depth=2)
+        """Each package's folder and first file. Their whole trees would slow every check."""
+        self._folder(folder, with_entries=True)
+        self._source_folder(folder)
         for path in _matching(folder, "*.pth"):
             for line in map(str.strip, _lines(path)):
                 if line and not line.startswith(("#", "import ", "import\t")):
@@ -87,26 +85,23 @@ class Guard:
 
     def _source_folder(self, folder: str) -> None:
         """Such as a project's, where a folder of data or logs may well be anybody's."""
-        self._folder(folder, depth=0)
+        self._folder(folder, with_entries=False)
         for path in _matching(folder, "*.py", "*.so", "*/__init__.py"):
             self._way_to(path)
 
-    def _folder(self, folder: str, depth: int) -> None:
+    def _folder(self, folder: str, with_entries: bool) -> None:
         """One that code is taken from. Being sticky does not help, since a new file is enough."""
-        if self._listed.get(folder, -1) >= depth:
-            return
-        self._listed[folder] = depth
         self._way_to(folder)
         try:
             _require_roots_alone(folder, os.stat(folder), sticky_will_do=False)
-            entries = list(os.scandir(folder)) if depth else []
+            entries = list(os.scandir(folder)) if with_entries else []
         except (OSError, ValueError):
             return
         for entry in entries:
             if entry.name.endswith("-packages"):  # a venv does not see those of its base
                 continue
             if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
-                self._folder(entry.path, depth - 1)
+                self._folder(entry.path, with_entries=False)
             elif entry.name.endswith(_CODE):
                 self._way_to(entry.path)
 
