@@ -18,11 +18,13 @@ from tfdoctor.model import Report, Severity
 from tfdoctor.output import emit, emit_report, layout_for
 from tfdoctor.selection import Selection
 from tfdoctor.snapshot import Snapshot
+from tfdoctor.target import Target, find_target
 from tfdoctor.wording import listed, printable
 
 
 @dataclass(frozen=True)
 class Application:
+    target: Target
     snapshot: Snapshot
     report: Report
     plan: Plan
@@ -46,9 +48,9 @@ class Application:
             if stop and stop.interrupted:
                 return INTERRUPTED
             moved = apply.makes_environment(self.plan) and not stop
-            python = NEW_ENVIRONMENT if moved else self.plan.python
+            target = find_target(NEW_ENVIRONMENT, trusted=True) if moved else self.target
             try:
-                snapshot = examine(python, None, None, self.depth, snapshot.expect_gpu)
+                snapshot = examine(target, self.depth, snapshot.expect_gpu)
             except KeyboardInterrupt:
                 _say("\nThe second check was interrupted, so what is cured is unknown.")
                 _say(f"To find out: run this command again. To undo: {_undo_command(undo)}")

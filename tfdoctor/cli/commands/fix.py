@@ -27,6 +27,7 @@ def command(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="With --apply: do not ask.")] = False,
     python: options.Python = None,
     env: options.Env = None,
+    trusted: options.TrustTarget = False,
     snapshot: options.SnapshotFile = None,
     quick: options.Quick = False,
     format_name: Format = "text",
@@ -43,7 +44,7 @@ def command(
     """
     from importlib import import_module
 
-    from tfdoctor.cli.examining import depth_for, examine, target_options
+    from tfdoctor.cli.examining import choose_source, depth_for, examine, target_options
     from tfdoctor.errors import InputError, TfdoctorError
     from tfdoctor.files import check_writable
     from tfdoctor.output import emit, layout_for
@@ -53,10 +54,11 @@ def command(
     if apply and (suggest or snapshot or format_name not in ("text", "json")):
         other = "--suggest" if suggest else "--snapshot" if snapshot else f"--format {format_name}"
         raise InputError(f"--apply changes a live environment, and does not go with {other}")
-    check_writable(output)
+    check_writable(output, snapshot, python)
     selection = Selection.parse(only, skip)
     depth = depth_for(quick, selection, timeout)
-    examined = examine(python, env, snapshot, depth, expect_gpu)
+    source = choose_source(python, env, snapshot, trusted)
+    examined = examine(source, depth, expect_gpu)
 
     from tfdoctor.diagnose import diagnose
     from tfdoctor.fix import text
@@ -71,14 +73,16 @@ def command(
             f"tfdoctor: the plan may be incomplete, because {crashed.id} failed: {crashed.reason}"
         )
         emit(printable(warning) + "\n", None, sys.stderr)
-    same_target = printable(target_options(python, env, None, expect_gpu))
+    same_target = printable(target_options(python, env, None, expect_gpu, trusted))
     if plan.for_windows and (apply or format_name == "sh"):
         asked = "--apply" if apply else "--format sh"
         raise InputError(f"{asked} is not for Windows; use --format powershell --output fix.ps1")
     if apply:
         from tfdoctor.cli.applying import Application
+        from tfdoctor.target import Target
 
-        application = Application(examined, report, plan, depth, selection, same_target)
+        assert isinstance(source, Target)
+        application = Application(source, examined, report, plan, depth, selection, same_target)
         raise typer.Exit(application.run(yes, format_name, output, fail_on))
     if format_name != "text":
         emit(import_module(f"tfdoctor.fix.{format_name}").render(plan), output)
