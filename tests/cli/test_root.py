@@ -13,6 +13,10 @@ import pytest
 from tests.support.cli import ROOT, assert_refused, tfdoctor
 from tests.support.environments import make_environment, site_packages
 from tests.support.hosts import write
+from tfdoctor.bundle import Depth
+from tfdoctor.cluster.answers import read_reply
+from tfdoctor.cluster.fanout import Reply
+from tfdoctor.cluster.job import Job
 from tfdoctor.errors import InputError
 from tfdoctor.target import find_target
 
@@ -175,7 +179,27 @@ def test_an_ordinary_user_is_not_held_to_it(folder, monkeypatch):
     assert find_target(str(folder / "env")).python == f"{folder}/env/bin/python"
 
 
-def test_nor_is_root_of_an_ordinary_users_namespace(folder):
+def on_a_node(folder, **options):
+    """What an audit makes of a node that is this machine."""
+    job = Job(f"{folder}/env/bin/python", 90, Depth())
+    command = job.command(login_shell=False)
+    done = subprocess.run(command, input=job.script(), capture_output=True, cwd=folder, **options)
+    return read_reply(Reply("n1", done.stdout, done.stderr, done.returncode), job)
+
+
+def test_a_node_with_no_python_of_its_own_to_look_with_runs_nothing(folder, monkeypatch):
+    monkeypatch.setattr("tfdoctor.cluster.job._SYSTEM_PYTHONS", [str(folder / "absent")])
+    answer = on_a_node(folder)
+    assert (answer.status, (folder / "ran").exists()) == ("failed", False)
+    assert answer.reason.endswith("--trust-target")
+
+    (folder / "env/bin/python").unlink()
+    write(folder / "env/bin/python", '#!/bin/sh\necho "started with $*"')
+    (folder / "env/bin/python").chmod(0o755)
+    assert on_a_node(folder, user=OTHER).reason.endswith("'started with -'")
+
+
+def test_root_of_an_ordinary_users_namespace_is_not_held_to_it(folder):
     shutil.copytree(ROOT / "tfdoctor/environment/target", folder / "copied")
     code = "import os; from copied.ownership import is_root; print(os.geteuid(), is_root())"
     command = ["unshare", "-Ur", "/usr/bin/python3", "-Bc", code]
