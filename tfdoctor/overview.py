@@ -5,6 +5,7 @@ from ntpath import basename  # it knows both kinds of slash
 
 from tfdoctor.facts import conda, libraries
 from tfdoctor.facts.build import Build, installed_build, is_rocm, parent
+from tfdoctor.facts.completeness import shortfall
 from tfdoctor.facts.gpus import card_count, driver_version, gpu_names, known_gpus, visible_gpus
 from tfdoctor.facts.machine import (
     on_macos,
@@ -27,7 +28,8 @@ def headline(snapshot: Snapshot, verdict: Verdict, findings: Iterable[Finding]) 
     sentence = _sentence(snapshot, verdict)
     if verdict.gpus and any(f.effect == "first-use-fails" and f.reaches("error") for f in findings):
         sentence += " It will fail on first use."
-    return f"{sentence} The examination was cut short." if snapshot.stopped else sentence
+    missing = shortfall(snapshot)
+    return f"{sentence} {missing.sentence}" if missing else sentence
 
 
 def _sentence(snapshot: Snapshot, verdict: Verdict) -> str:

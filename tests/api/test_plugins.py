@@ -7,6 +7,7 @@ import pytest
 from ..support.cli import ROOT, report_of, tfdoctor
 from ..support.environments import uv_pip
 from ..support.hosts import write
+from ..support.snapshots import CPU_LAPTOP
 
 RETIRED = "campus-module-retired"
 START = """
@@ -25,8 +26,7 @@ def example(tmp_path_factory):
 @pytest.fixture(scope="module")
 def snapshot(tmp_path_factory):
     path = tmp_path_factory.mktemp("saved") / "snapshot.json"
-    path.write_text(json.dumps({"schema": 1, "variables": {"LOADEDMODULES": "gcc/12:cuda/11.2"}}))
-    return path
+    return CPU_LAPTOP.variables(LOADEDMODULES="gcc/12:cuda/11.2").save(path)
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,8 @@ SECTIONS = [name for name, value in HEALTHY.data.items() if isinstance(value, di
 def test_a_missing_section_raises_no_alarm(section):
     partial = HEALTHY.set(**{section: None})
     report = partial.report()
-    assert (partial.faults(), report.exit_status()) == ([], 0)
+    decides = section in ("tensorflow", "packages", "trials", "driver", "nvml", "libraries")
+    assert (partial.faults(), report.exit_status()) == ([], 3 if decides else 0)
     assert report.verdict.imports in (True, None)
     assert report.verdict.gpus in (2, None)
 
@@ -30,7 +31,9 @@ def test_a_plugin_leaves_the_import_unknown():
 def test_an_empty_snapshot_knows_nothing():
     report = Recorded({"schema": 1}).report()
     assert (report.verdict, report.findings) == (Verdict(None, None, "predicted"), ())
-    assert {check.status for check in report.checks} == {"skipped"}
+    assert [check.id for check in report.checks if check.status != "skipped"] == [
+        "probe:incomplete"
+    ]
     assert "unknown" in report.headline
 
 

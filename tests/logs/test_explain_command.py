@@ -68,7 +68,7 @@ def test_output_goes_to_a_file_but_never_over_the_log(log):
     saved = log.with_name("report.json")
     assert tfdoctor("explain", log, "--format", "json", "--output", saved).stdout == ""
     assert faults(json.loads(saved.read_text())) == ["cudnn-version-mismatch"]
-    assert_refused(tfdoctor("explain", log, "--output", log), "would overwrite the log")
+    assert_refused(tfdoctor("explain", log, "--output", log), "would overwrite the input")
     assert log.read_text() == NOTICE + CUDNN
 
 

@@ -17,6 +17,7 @@ from tfdoctor.collect import ProbeRun
 from tfdoctor.fix import sh
 from tfdoctor.fix.planner import make_plan
 from tfdoctor.remedies import Install, Link, Remove
+from tfdoctor.target import Target
 
 from .cuda_wheels import write_wheel
 from .environments import make_environment, site_packages
@@ -133,7 +134,7 @@ class Sandbox:
         return [Remove("remove", ("local",)), Install("install", ("core==2.0",)), link]
 
     def write_script(self, *remedies):
-        run = ProbeRun(self.python, Depth(), os.environ | self.variables)
+        run = ProbeRun(Target(self.python, os.environ | self.variables), Depth())
         fault = finding("dependency-conflict", remedies=remedies or self.usual_remedies())
         (self.folder / "fix.sh").write_text(sh.render(make_plan(run.snapshot(), [fault])))
 

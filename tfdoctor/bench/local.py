@@ -9,12 +9,13 @@ from tfdoctor.bench.results import Outcome, parse_output
 from tfdoctor.bench.script import benchmark_script
 from tfdoctor.bench.target.main import PROGRESS
 from tfdoctor.errors import InputError
-from tfdoctor.target import user_variables
+from tfdoctor.target import Target
 
 
 def run_benchmark(
-    python: str, seconds: float, timeout: float, on_progress: Callable[[float, str], None]
+    target: Target, seconds: float, timeout: float, on_progress: Callable[[float, str], None]
 ) -> Outcome:
+    python = target.python
     with tempfile.TemporaryFile() as script, tempfile.TemporaryFile() as answer:
         script.write(benchmark_script(seconds, timeout, progress=True).encode())
         script.seek(0)
@@ -24,7 +25,7 @@ def run_benchmark(
                 stdin=script,
                 stdout=answer,
                 stderr=subprocess.PIPE,
-                env=user_variables(),
+                env=target.variables,
                 start_new_session=True,  # so that Ctrl-C reaches it once, through us
             )
         except OSError as error:

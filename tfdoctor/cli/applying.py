@@ -5,34 +5,35 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tfdoctor.bundle import Depth
+from tfdoctor.cli.examining import examine
 from tfdoctor.diagnose import diagnose
-from tfdoctor.errors import INTERRUPTED, InputError
+from tfdoctor.errors import InputError
 from tfdoctor.fix import text
 from tfdoctor.fix.job import job_for, transaction_sources
 from tfdoctor.fix.json import plan_data
 from tfdoctor.fix.plan import NEW_ENVIRONMENT, Plan
 from tfdoctor.fix.planner import make_plan
 from tfdoctor.fix.transaction.change import Result, Transaction, undo
-from tfdoctor.fix.transaction.common import command_text, say
+from tfdoctor.fix.transaction.common import Data, command_text, say
 from tfdoctor.fix.transaction.program import undo_words
+from tfdoctor.fix.transaction.variables import with_exports
 from tfdoctor.model import Report, Severity
 from tfdoctor.output import emit, emit_report, layout_for
 from tfdoctor.selection import Selection
 from tfdoctor.snapshot import Snapshot
+from tfdoctor.target import Target
 from tfdoctor.wording import listed, printable
-
-# Examines a Python under these variables, and imports TensorFlow in it.
-Examiner = Callable[[str, dict[str, str]], Snapshot]
 
 
 @dataclass
 class Application:
+    find_target: Callable[[], Target]  # anew each time, since an install can add activation scripts
     snapshot: Snapshot
     report: Report
     plan: Plan
+    depth: Depth
     selection: Selection
-    variables: dict[str, str]
-    examine: Examiner
     same_target: str  # the options that name it
 
     def run(self, yes: bool, format_name: str, output: Path | None, fail_on: Severity) -> int:
@@ -50,29 +51,34 @@ class Application:
         self._after = self.snapshot
         if unfinished and must_go_back:
             undo(unfinished.folder)
-            self._after = self.examine(self.plan.python or "", self.variables)
+            self._after = examine(self.find_target(), self.depth, self.snapshot.expect_gpu)
         elif job:
-            result = Transaction(job, self.variables, transaction_sources()).run(self._second_check)
+            transaction = Transaction(
+                job, dict(self.find_target().variables), transaction_sources()
+            )
+            result = transaction.run(lambda: self._second_check(job))
         if result.signal:
-            return INTERRUPTED if result.signal == 2 else 128 + result.signal
+            return 128 + result.signal
         after = self.snapshot if result.failure else self._after
         report = diagnose(after, self.selection)
         say("")
         emit_report(self._outcome(after, report, result), format_name, output)
         return max(report.exit_status(fail_on), int(result.failure is not None))
 
-    def _second_check(self, planned_variables: dict[str, str]) -> str | None:
-        """What the plan leaves to the user's shell must not count against it."""
-        self._after = self._examine_changed(self.variables)
+    def _second_check(self, job: Data) -> str | None:
+        """Says what got worse. What the plan leaves to the user's shell must not count for that."""
+        variables = dict(self.find_target().variables)
+        self._after = self._examine_changed(Target(job["python"], variables))
         failure = _failure_on_first_use(self._after)
-        if failure and planned_variables != self.variables:
-            failure = _failure_on_first_use(self._examine_changed(planned_variables))
+        if failure and job["exports"]:
+            as_planned = Target(job["python"], with_exports(variables, job["exports"]))
+            failure = _failure_on_first_use(self._examine_changed(as_planned))
         verdict = self.report.verdict
         worked = verdict and verdict.imports and not _failure_on_first_use(self.snapshot)
         return f"training worked before, and now: {failure}" if worked and failure else None
 
-    def _examine_changed(self, variables: dict[str, str]) -> Snapshot:
-        snapshot = self.examine(self.plan.target.python if self.plan.target else "", variables)
+    def _examine_changed(self, target: Target) -> Snapshot:
+        snapshot = examine(target, replace(self.depth, live=True), self.snapshot.expect_gpu)
         # The unfinished fix that the probe sees is this one.
         python = snapshot.python and replace(snapshot.python, unfinished_fix=None)
         return replace(snapshot, python=python)

@@ -1,11 +1,14 @@
 """tfdoctor fix"""
 
 import sys
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from tfdoctor.cli import options
+
+if TYPE_CHECKING:
+    from tfdoctor.target import Target
 
 Format = Annotated[
     Literal["text", "sh", "powershell", "json"],
@@ -27,6 +30,7 @@ def command(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="With --apply: do not ask.")] = False,
     python: options.Python = None,
     env: options.Env = None,
+    trusted: options.TrustTarget = False,
     snapshot: options.SnapshotFile = None,
     quick: options.Quick = False,
     format_name: Format = "text",
@@ -43,7 +47,7 @@ def command(
     """
     from importlib import import_module
 
-    from tfdoctor.cli.examining import depth_for, examine, target_options
+    from tfdoctor.cli.examining import choose_source, depth_for, examine, target_options
     from tfdoctor.errors import InputError, TfdoctorError
     from tfdoctor.files import check_writable
     from tfdoctor.output import emit, layout_for
@@ -53,10 +57,11 @@ def command(
     if apply and (suggest or snapshot or format_name not in ("text", "json")):
         other = "--suggest" if suggest else "--snapshot" if snapshot else f"--format {format_name}"
         raise InputError(f"--apply changes a live environment, and does not go with {other}")
-    check_writable(output)
+    check_writable(output, snapshot, python)
     selection = Selection.parse(only, skip)
     depth = depth_for(quick, selection, timeout)
-    examined = examine(python, env, snapshot, depth, expect_gpu)
+    source = choose_source(python, env, snapshot, trusted)
+    examined = examine(source, depth, expect_gpu)
 
     from tfdoctor.diagnose import diagnose
     from tfdoctor.fix import text
@@ -71,27 +76,18 @@ def command(
             f"tfdoctor: the plan may be incomplete, because {crashed.id} failed: {crashed.reason}"
         )
         emit(printable(warning) + "\n", None, sys.stderr)
-    same_target = printable(target_options(python, env, None, expect_gpu))
+    same_target = printable(target_options(python, env, None, expect_gpu, trusted))
     if plan.for_windows and (apply or format_name == "sh"):
         asked = "--apply" if apply else "--format sh"
         raise InputError(f"{asked} is not for Windows; use --format powershell --output fix.ps1")
     if apply:
-        from dataclasses import replace
-
         from tfdoctor.cli.applying import Application
-        from tfdoctor.collect import ProbeRun
-        from tfdoctor.target import user_variables
+        from tfdoctor.target import find_target
 
-        def again(python, variables):
-            run = ProbeRun(python, replace(depth, live=True), variables)
-            try:
-                return replace(run.snapshot(), expect_gpu=expect_gpu)
-            finally:
-                run.stop()
+        def find_again() -> "Target":
+            return find_target(python, env, trusted)
 
-        application = Application(
-            examined, report, plan, selection, user_variables(), again, same_target
-        )
+        application = Application(find_again, examined, report, plan, depth, selection, same_target)
         raise typer.Exit(application.run(yes, format_name, output, fail_on))
     if format_name != "text":
         emit(import_module(f"tfdoctor.fix.{format_name}").render(plan), output)

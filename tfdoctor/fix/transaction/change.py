@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack, suppress
 from typing import Callable, Dict, NamedTuple, Optional
 
-from .backup import Backup
+from .backup import BEFORE, CHANGED, HEARTBEAT, Backup
 from .common import Data, Failure, command_text, say
 from .environment import UNDO_FOLDER, Environment
 from .locking import locked
@@ -21,8 +21,7 @@ UNFINISHED = "unfinished"
 _MADE_BY_US = ".made-by-tfdoctor"
 _UVS_LOCK = ".lock"
 
-# Says what got worse, or gives None. It gets the variables that the plan would leave.
-SecondCheck = Callable[[Dict[str, str]], Optional[str]]
+SecondCheck = Callable[[], Optional[str]]  # says what got worse
 
 
 class Result(NamedTuple):
@@ -34,10 +33,10 @@ class Result(NamedTuple):
 class Transaction:
     def __init__(self, job: Data, variables: Dict[str, str], sources: Dict[str, str]) -> None:
         self._job, self._variables, self._sources = job, variables, sources
-        self._new_variables = with_exports(variables, job["exports"])
         self._home = os.path.join(os.path.realpath(job["prefix"]), UNDO_FOLDER)
         self._folder = os.path.join(self._home, UNFINISHED)
-        self._runner = Runner(self._new_variables, os.path.join(self._folder, "heartbeat"))
+        heartbeat = os.path.join(self._folder, HEARTBEAT)
+        self._runner = Runner(with_exports(variables, job["exports"]), heartbeat)
         self._stage = "The fix"
         self._has_folder = self._made_environment = False
         self._had_uvs_lock = os.path.exists(os.path.join(job["prefix"], _UVS_LOCK))
@@ -92,9 +91,7 @@ class Transaction:
         backup.save_changes(backup.changes())
         self._stage = "The fix"
         after = observe(job["python"], self._runner)
-        worse = what_got_worse(before, after) or (
-            second_check and second_check(self._new_variables)
-        )
+        worse = what_got_worse(before, after) or (second_check and second_check())
         if worse:
             raise Failure(f"the second check is worse than the first: {worse}")
         say(f"{after}.")
@@ -198,7 +195,7 @@ def _undo(backup: Backup, was_killed: bool) -> bool:
         os.rename(edited, saved)
         notes.append(f"Files of these packages that you had edited are in {saved}")
     # First the record, because half a folder must not pass for an unfinished change.
-    for name in ("before.json", "changed.json"):
+    for name in (BEFORE, CHANGED):
         with suppress(FileNotFoundError):
             os.remove(os.path.join(backup.folder, name))
     shutil.rmtree(backup.folder, ignore_errors=True)
