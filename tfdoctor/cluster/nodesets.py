@@ -2,54 +2,69 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from math import prod
 from pathlib import Path
 
 from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet, NodeSetException
 from ClusterShell.NodeUtils import GroupResolverError, GroupResolverSourceError, GroupSourceError
 
+from tfdoctor.cluster.hostfiles import is_ipv6, read_hostfile
 from tfdoctor.errors import InputError
-from tfdoctor.files import read_text
 
 MOST_NODES = 100_000
-LARGEST_HOSTFILE = 4 << 20
+# Ranges may overlap or be taken away again, but each has to be written out first.
+MOST_WRITTEN_OUT = 5 * MOST_NODES
+_LONGEST_TERM = 255
 # A name becomes an argument of ssh and the name of a file: no leading dash, and no slash.
-_NAME = re.compile(
-    r"(\w[\w.-]{0,31}@)?(\w[\w.-]{0,199}|[\da-f]{0,4}(:[\da-f]{0,4}){2,7})", re.ASCII
-)
+_NAME = re.compile(r"(\w[\w.-]{0,31}@)?(\w[\w.-]{0,199}|(?P<address>[\da-fA-F:.]{2,45}))", re.ASCII)
 _LAST_NUMBER = re.compile(r"(.*\D|)(\d+)(\D*)", re.ASCII)
 # Folding along several numbers takes quadratic time on scattered names, such as ip-10-3-77-201.
 _MOST_RUNS = 200
-_MPI_SETTING = re.compile(r"\w+[\w-]*=\S*")
+_TERM = re.compile(r"(^|[,!&^])((?:\[[^][]*\]|[^,!&^])*)")
+_RANGES = re.compile(r"\[([^][]*)\]")
+_RANGE = re.compile(r"(\d{1,30})(?:-(\d{1,30})(?:/0*([1-9]\d{0,29}))?)?", re.ASCII)
 
 
 def expand(pattern: str) -> list[str]:
-    """Raises ValueError with words for the user."""
-    if _most_names_in(pattern) > MOST_NODES:
-        raise ValueError(f"{pattern!r:.60} names more than the limit of {MOST_NODES} nodes")
-    try:
-        names = list(NodeSet(pattern))
-    except GroupResolverSourceError as error:
-        raise ValueError(f"ClusterShell has no source of groups called {error}") from error
-    except (NodeSetException, GroupResolverError, GroupSourceError, ValueError) as error:
-        raise ValueError(f"{pattern!r:.60} is not a node set: {error!s:.200}") from error
+    """Raises ValueError with words for the user.
+
+    ClusterShell gets one term at a time, because it takes quadratic time on a long list.
+    """
+    _require_few(_names_written_in(pattern))
+    names: dict[str, None] = {}
+    for operator, term in _terms(pattern):
+        members = dict.fromkeys(_members(term))
+        if operator == "&":
+            names = {name: None for name in members if name in names}
+            continue
+        for name in members:
+            if operator == "!" or (operator == "^" and name in names):
+                names.pop(name, None)
+            else:
+                names[name] = None
     for name in names:
-        if not _NAME.fullmatch(name):
+        if not _is_host_name(name):
             raise ValueError(f"{name!r:.60} is not a host name")
     if not names:
         raise ValueError(f"{pattern!r:.60} names no node")
-    return names
+    return list(names)
 
 
 def chosen_nodes(patterns: Iterable[str], hostfile: Path | None) -> list[str]:
-    places = [("--nodes", pattern) for pattern in patterns]
+    places = dict.fromkeys(patterns, "--nodes")
+    for place, pattern in read_hostfile(hostfile) if hostfile else ():
+        places.setdefault(pattern, place)
+    written = 0
+    for pattern, place in places.items():
+        with _refused_at(place):
+            written += _names_written_in(pattern)
+            _require_few(written)
     names: dict[str, None] = {}
-    for place, pattern in places + (_hostfile_entries(hostfile) if hostfile else []):
-        try:
+    for pattern, place in places.items():
+        with _refused_at(place):
             names |= dict.fromkeys(expand(pattern))
-        except ValueError as error:
-            raise InputError(f"{place}: {error}") from error
         if len(names) > MOST_NODES:
             raise InputError(f"{place}: more than the limit of {MOST_NODES} nodes")
     return list(names)
@@ -61,7 +76,7 @@ def fold(names: Iterable[str]) -> str:
     others = []
     for name in names:
         parts = _LAST_NUMBER.fullmatch(name)
-        if parts and _NAME.fullmatch(name) and not re.search(r"\d{19}", name):
+        if parts and _is_host_name(name) and not re.search(r"\d{19}", name):
             numbers[parts[1], parts[3]].append(parts[2])
         else:
             others.append(name)
@@ -75,25 +90,63 @@ def natural_order(name: str) -> tuple[list[str], str]:
     return [part.zfill(20) for part in re.split(r"(\d+)", name)], name
 
 
-def _hostfile_entries(path: Path) -> list[tuple[str, str]]:
-    lines = read_text(path, LARGEST_HOSTFILE).splitlines()
-    entries = [
-        (f"{path}, line {number}", word.strip(","))
-        for number, line in enumerate(lines, 1)
-        for word in line.partition("#")[0].split()
-        if word.strip(",") and not _MPI_SETTING.fullmatch(word)
-    ]
-    if not entries:
-        raise InputError(f"{path} names no node")
-    return entries
+@contextmanager
+def _refused_at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(f"{place}: {error}") from error
 
 
-def _most_names_in(pattern: str) -> int:
+def _is_host_name(name: str) -> bool:
+    found = _NAME.fullmatch(name)
+    return found is not None and (not found["address"] or is_ipv6(name))
+
+
+def _terms(pattern: str) -> list[tuple[str, str]]:
+    """Each with the operator before it."""
+    terms = [(operator, term.strip()) for operator, term in _TERM.findall(pattern)]
+    if pattern and not all(term for _, term in terms):
+        raise ValueError(f"{pattern!r:.60} is not a node set: an operator lacks its node")
+    return terms
+
+
+def _members(term: str) -> Iterable[str]:
+    if _is_host_name(term):
+        return [term]
+    try:
+        return list(NodeSet(term))
+    except GroupResolverSourceError as error:
+        raise ValueError(f"ClusterShell has no source of groups called {error}") from error
+    except (NodeSetException, GroupResolverError, GroupSourceError, ValueError) as error:
+        raise ValueError(f"{term!r:.60} is not a node set: {error!s:.200}") from error
+
+
+def _require_few(written: int) -> None:
+    if written > MOST_WRITTEN_OUT:
+        raise ValueError(
+            f"more than the limit of {MOST_NODES} nodes, or of {MOST_WRITTEN_OUT} with repeats"
+        )
+
+
+def _names_written_in(pattern: str) -> int:
     """Counted first, because ClusterShell would fill the memory with a mistyped range."""
+    total = 0
+    for _, term in _terms(pattern):
+        plain = _RANGES.sub("0", term)
+        if len(plain) > _LONGEST_TERM:
+            raise ValueError(f"{term!r:.60} is too long for a host name")
+        if "[" in plain or "]" in plain:
+            raise ValueError(f"{term!r:.60} is not a node set: its brackets do not pair up")
+        total += prod(
+            sum(_length(span, term) for span in ranges.split(","))
+            for ranges in _RANGES.findall(term)
+        )
+    return total
 
-    def choices(ranges: str) -> int:
-        spans = re.findall(r"(\d{1,30})(?:-(\d{1,30}))?", ranges)
-        return sum(max(int(last or first) - int(first), 0) + 1 for first, last in spans)
 
-    terms = re.findall(r"(?:\[[^][]*\]|[^][,!&^])+", pattern)
-    return sum(prod(map(choices, re.findall(r"\[([^][]*)\]", term))) for term in terms)
+def _length(span: str, term: str) -> int:
+    found = _RANGE.fullmatch(re.sub(" ?([-/]) ?", r"\1", span.strip()))
+    if not found or int(found[2] or found[1]) < int(found[1]):
+        raise ValueError(f"{term!r:.60} is not a node set: {span!r:.40} is no range such as 1-8")
+    return (int(found[2] or found[1]) - int(found[1])) // int(found[3] or 1) + 1
