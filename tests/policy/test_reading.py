@@ -34,6 +34,13 @@ def test_a_policy_of_the_first_release_reads_the_same(tmp_path, encoding):
     )
 
 
+@pytest.mark.parametrize(
+    ("clean", "typed"), [(" ", "\xa0"), (": warning", ": Warning"), ("\n", " # Zo\ufffd\n")]
+)
+def test_a_policy_as_people_paste_and_type_it(clean, typed):
+    assert parse_policy(KEPT.read_text().replace(clean, typed), "p") == load_policy(KEPT)
+
+
 def test_the_example_is_a_valid_policy():
     assert load_policy(ROOT / "examples" / "policy.yaml").driver.admits("580.65.06")
 

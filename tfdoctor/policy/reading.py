@@ -32,6 +32,7 @@ def load_policy(path: Path) -> Policy:
 def parse_policy(text: str, source: str) -> Policy:
     """`source` names the text in an error."""
     load_checks()  # plugins bring ids of their own
+    text = text.replace("\xa0", " ")  # a copy from a web page is indented with no-break spaces
     root = _Value(source, "", 1, _compose(text, source))
     sections = dict(root.entries(("schema", "require", "ignore", "severity")))
     if "schema" in sections and sections["schema"].text() != str(SCHEMA):
@@ -131,9 +132,9 @@ def _channels(value: _Value) -> tuple[str, ...]:
 
 
 def _severity(value: _Value) -> Severity:
-    if value.text() not in SEVERITIES:
+    if value.text().lower() not in SEVERITIES:
         value.refuse(f"must be error, warning or info, not {value.text()!r:.40}")
-    return cast(Severity, value.text())
+    return cast(Severity, value.text().lower())
 
 
 def _compose(text: str, source: str) -> yaml.Node:
