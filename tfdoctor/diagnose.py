@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 from tfdoctor.errors import OUT_OF_TIME
+from tfdoctor.facts.names import machine_names
 from tfdoctor.model import SEVERITIES, CheckResult, Effect, Finding, Report
 from tfdoctor.overview import headline, overview
 from tfdoctor.registry import Check, Skip, load_checks
@@ -34,6 +35,7 @@ def diagnose(snapshot: Snapshot, selection: Selection = _EVERYTHING) -> Report:
         checks=(*results, *load_checks().broken_plugins, *_probe_failures(snapshot)),
         facts=overview(snapshot),
         next_step="For the commands: tfdoctor fix --suggest" if has_faults else "",
+        machines=machine_names(snapshot),
     )
 
 

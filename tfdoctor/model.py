@@ -74,6 +74,7 @@ class Report:
     facts: tuple[tuple[str, str], ...] = ()
     next_step: str = ""
     extra: Mapping[str, object] = field(default_factory=dict)
+    machines: tuple[str, ...] = ()  # the host names that it may mention, for Markdown to hide
 
     def is_undecided(self) -> bool:
         """Whether too little is known to call it healthy. A host needs no verdict on TensorFlow."""
