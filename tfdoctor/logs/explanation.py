@@ -4,20 +4,27 @@ from pathlib import Path
 
 from tfdoctor.logs.diagnosis import UNSURE, diagnose
 from tfdoctor.logs.reading import LogSource
-from tfdoctor.logs.record import Record
+from tfdoctor.logs.record import Record, in_order
 from tfdoctor.logs.scanner import LogScanner
 from tfdoctor.logs.signatures import FATAL
+from tfdoctor.logs.squeeze import clean
+from tfdoctor.logs.window import CONTEXT
 from tfdoctor.model import Finding, Report
+from tfdoctor.report.hosts import host_names_in
 from tfdoctor.selection import Selection
 from tfdoctor.wording import counted, size
 
+_MOST_SURROUNDINGS = 8
 _ENOUGH_TO_KNOW = 80  # characters; two quotes of one long line can end in different places
 
 
 def explain_file(path: Path, selection: Selection) -> Report:
     source, scanner, length = LogSource(path), LogScanner(), 0
+    opening = ending = b""
     for chunk in source:
         scanner.feed(chunk)
+        opening += chunk[: CONTEXT - len(opening)]
+        ending = (ending + chunk[-CONTEXT:])[-CONTEXT:]
         length += len(chunk)
     record = scanner.record()
     found = diagnose(record, line_numbers=not source.is_notebook)
@@ -37,7 +44,16 @@ def explain_file(path: Path, selection: Selection) -> Report:
         findings=shown,
         facts=tuple(facts),
         next_step=_next_step(_faults(shown)),
+        machines=_machines(record, clean(opening), clean(ending)),
     )
+
+
+def _machines(record: Record, opening: bytes, ending: bytes) -> tuple[str, ...]:
+    """A quote may hold a bare name, which only the lines around it show to be a machine's."""
+    latest = in_order(record.latest.values())[-_MOST_SURROUNDINGS:]
+    stretches = [opening, ending, *(each.before + each.matched + each.after for each in latest)]
+    lines = dict.fromkeys(line for stretch in stretches for line in stretch.splitlines())
+    return tuple(sorted(host_names_in(b"\n".join(lines).decode(errors="replace"))))
 
 
 def _faults(findings: tuple[Finding, ...]) -> list[Finding]:

@@ -14,12 +14,12 @@ _QUOTED_BREAK = re.compile(r"\n[ >]*")
 
 def quote(before: bytes, matched: bytes, after: bytes) -> str:
     """The match with the rest of its line, less TensorFlow's prefix."""
-    head = _LINE_BREAK.split(before[-4 * _MOST_BEFORE :])[-1]
+    head = _LINE_BREAK.split(before)[-1]
     if prefix := _SOURCE_LOCATION.match(head):
         head = head[prefix.end() :]
     tail = _LINE_BREAK.split(after)[0].rstrip()
     if len(head) > _MOST_BEFORE:
-        head = b"... " + head[-_MOST_BEFORE:].partition(b" ")[2]
+        head = b"... " + _end_of(head)
     if len(tail) > _MOST_AFTER:
         tail = tail[:_MOST_AFTER].rpartition(b" ")[0] + b" ..."
     text = _QUOTED_BREAK.sub(" ", _EXCEPTION_MODULE.sub("", _decode(head + matched + tail)))
@@ -28,6 +28,26 @@ def quote(before: bytes, matched: bytes, after: bytes) -> str:
 
 def as_text(data: bytes) -> str:
     return printable(_decode(data))
+
+
+def _end_of(head: bytes) -> bytes:
+    """From the start of a word. A secret or a host goes with the words that tell what it is.
+
+    Left behind without them, it would not be recognised when the report is made public.
+    """
+    from tfdoctor.report.credentials import credentials_in
+    from tfdoctor.report.hosts import hosts_in
+
+    text = head.decode("latin-1")  # one letter for each byte
+    cut = _next_word(head, len(head) - _MOST_BEFORE)
+    for clue in sorted([*credentials_in(text), *hosts_in(text)]):
+        if clue.cue < cut < clue.end:
+            cut = _next_word(head, clue.end)
+    return head[cut:]
+
+
+def _next_word(text: bytes, position: int) -> int:
+    return text.find(b" ", position) + 1 or len(text)
 
 
 def _decode(data: bytes) -> str:

@@ -30,7 +30,7 @@ class Sighting:
     after: bytes
     raw_values: Mapping[str, bytes]
 
-    @property
+    @cached_property
     def quote(self) -> str:
         return quote(self.before, self.matched, self.after)
 

@@ -27,7 +27,7 @@ class _Html(Layout):
         return f"<strong{color}>{text}</strong>"
 
     def wrap(self, text: str, first: str = "", rest: str = "") -> list[str]:
-        return [inert(text) + "<br>" * bool(rest)]
+        return [f"{inert(text)}<br>" if rest else inert(text)]
 
     def table(self, rows: Iterable[tuple[str, str]], least_label: int = 0) -> list[str]:
         lines = [

@@ -1,4 +1,4 @@
-"""The report to paste into an issue, with user names, host names and home folders taken out."""
+"""The report to paste into an issue, with secrets, names and home folders taken out."""
 
 import re
 from collections.abc import Iterable
@@ -11,22 +11,18 @@ from tfdoctor.report.layout import Layout
 from tfdoctor.report.redaction import Redactor
 from tfdoctor.wording import printable
 
-# The sentence's punctuation is no part of a word, but a bracket that the word opened is.
-_WORD = re.compile(
-    r"`(?P<quoted>[^`]+)`(?=[,.;:)]*(\s|$))"
-    r"|(?P<bare>[^\s(]*\(\S*\)(?=[,.;:]*(\s|$))|\S*[^\s,.;:)])"
-)
+_WORD = re.compile(r"`(?P<quoted>[^`]+)`(?P<after>[,.;:)]*)(?!\S)|\S+")
 # Anything else could be markup, a link, a mention or an emoji, and goes into a code span.
 _PLAIN = re.compile(r"(?!.*www\.)(?:[^\W_]|[,.;()'\"%=+-])+", re.IGNORECASE)
 _FOOTER = (
     f"<sub>Made by tfdoctor {__version__}. "
-    "User names, host names and home folders are redacted.</sub>"
+    "Tokens, passwords, user names, host names and home folders are redacted.</sub>"
 )
 
 
 def render(report: Report) -> str:
     # The whole text goes first, because a name that one path gives away is taken out of all.
-    layout = _Markdown(redactor=Redactor(text.render(report, _Verbatim())))
+    layout = _Markdown(redactor=Redactor(text.render(report, _Verbatim()), report.machines))
     return f"{text.render(report, layout)}\n{_FOOTER}\n"
 
 
@@ -34,7 +30,10 @@ class _Verbatim(Layout):
     """The escape for a line break ends in a letter, which would hide a name that follows it."""
 
     def wrap(self, text: str, first: str = "", rest: str = "") -> list[str]:
-        return [first + text]
+        return [text]
+
+    def table(self, rows: Iterable[tuple[str, str]], least_label: int = 0) -> list[str]:
+        return [f"{label}\t{value}" for label, value in rows]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,9 +57,15 @@ class _Markdown(Layout):
 
 
 def _inert_word(word: re.Match[str]) -> str:
-    if word["bare"] and _PLAIN.fullmatch(word["bare"]):
-        return word["bare"]
-    content = word["quoted"] or word["bare"]
+    if word["quoted"]:
+        return _code(word["quoted"]) + word["after"]
+    # The sentence's punctuation is no part of a word, but a bracket that the word opened is.
+    bare = word[0].rstrip(",.;:")
+    if not (bare.endswith(")") and "(" in bare):
+        bare = word[0].rstrip(",.;:)")
+    return word[0] if not bare or _PLAIN.fullmatch(bare) else _code(bare) + word[0][len(bare) :]
+
+
+def _code(content: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", content)), default=0) + 1)
-    padding = " " * ("`" in content)
-    return f"{fence}{padding}{content}{padding}{fence}"
+    return f"{fence} {content} {fence}" if "`" in content else f"{fence}{content}{fence}"

@@ -1,0 +1,187 @@
+"""Finds tokens, keys and passwords in text: by the name before them, or by their shape.
+
+The text may end in the middle of one, so no rule needs a closing quote or a token's full length.
+Every repeat is bounded or is read once, so the time is linear in the length of the text.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+
+class Clue(NamedTuple):
+    """Something private from `start` to `end`, which the text from `cue` on gives away."""
+
+    cue: int
+    start: int
+    end: int
+
+
+_NAMED = re.compile(
+    r"""(?<![\w.-])(?P<name>[\w.-]{2,80})
+        (?: (?P<joined>\\?["']?\]?[ ]{0,3}(?:=>|:=|=(?!=)|:(?![:/]))[ ]{0,8})
+          | \\?["'],[ ]?(?=b?\\?["'])          # the next item of a list of arguments
+          | [ ]{1,8}(?:is[ ])? )""",
+    re.VERBOSE,
+)
+_WORD_OF_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_PASSWORD = r"[a-z]*(?:passw(?:or)?d|passphrase|passcode)|(?:ssh)?pass|pwd?"
+_TOKEN = (
+    r"[a-z]*(?:token|secret|credentials?)|creds|cookies?|authorization|o?auth|jwt|pat|sas"
+    r"|(?:api|app|access|account|auth|client|private|license|secret|master|admin|service|wandb"
+    r"|subscription|signing|encryption|shared)_?keys?(?:_id)?"
+)
+_NAMES_PASSWORD = re.compile(rf"(?:^|_)(?:{_PASSWORD})$")
+_NAMES_TOKEN = re.compile(rf"(?:^|_)(?:{_TOKEN})$")
+# These also name much else, so the value has to look made up.
+_MAY_NAME_SECRET = re.compile(
+    rf"(?:^|_)(?:{_PASSWORD}|{_TOKEN}|tokens|secrets|keys?|sig|signature|session(?:id)?|login)(?:_|$)"
+)
+_NAMES_IN_QUERY = ("key", "sig", "signature", "code")
+_OF_A_MODEL = re.compile(
+    r"(?:^|_)(?:bos|eos|pad|unk|sep|cls|mask|oov|start|end|stop|per|max|min|num)_token$"
+    r"|(?:forward|backward|first|second|single|one|two|multi|hlo|low|high|band)_pass$"
+)
+_SCHEME = re.compile(r"(?:Bearer|Basic|Token|Digest|Negotiate|ApiKey) {1,8}", re.IGNORECASE)
+_QUOTED = re.compile(
+    r"""[b$]?(?P<mark>\\?["'`]|[\u2018\u201c])
+        (?P<value>(?:(?!(?P=mark))(?:\\.|[^\n\u2019\u201d]))*)""",
+    re.VERBOSE,
+)
+_BARE = re.compile(r"(?:\\ |\S)*")
+_IN_QUERY = re.compile(r"[^\s&#]*")
+_COOKIES = re.compile(r"\S*(?:(?<=;) \S+)*")
+_PUNCTUATION = "\"'`\\,.;:)]}"
+_NO_SECRET = re.compile(
+    r"(?i:true|false|none|null|yes|no|on|off|0|1|\*{0,40})"
+    r"|\$\{?[A-Z_][A-Z_\d]{1,80}\}?|\$\(\w{1,20}|</?[\w|]{1,20}>|\[[A-Z]{1,20}\]?"
+)
+_NOTHING_FOLLOWS = re.compile(r"""= |(?: {1,8}|["'], ["'])--[a-z]""")  # empty, or a switch
+_SHORT_NUMBER = re.compile(r"-?\d{1,5}(?:\.\d{1,9})?")
+_PLAIN_VALUE = re.compile(r"""\\?["']?(?P<value>\w[\w+/=.~%-]{7,255})""")
+_MADE_UP = re.compile(r"(?<![^\W_])(?=[^\W_]{8})[^\W_]*\d[^\W\d_]")
+_SHAPES = re.compile(
+    r"""(?<![^\W_])(?:
+        (?:hf|api_org|gh[pousr]|npm|gsk|r8|[sr]k_live|[sr]k_test)_(?=[a-z]{0,40}[A-Z\d])[^\W_]{6,}
+      | hf_[a-z]{24,}
+      | (?:github_pat_|wandb_v1_|glpat-|nvapi-|xox[a-z]-|pypi-AgE|dckr_pat_|ya29\.|AIza)[\w-]{4,}
+      | sk-(?:proj-|ant-|(?=[a-z-]{0,40}[A-Z\d]))[\w-]{8,}
+      | (?:AKIA|ASIA)[A-Z\d]{6,}
+      | eyJ[\w.=-]{8,}                                     # JSON in base64, as in a JWT
+    ) | -----BEGIN[A-Z ]{0,30}PRIVATE[ ]KEY-----.*""",
+    re.VERBOSE,
+)
+_PLACES = tuple(
+    map(
+        re.compile,
+        (
+            r"://(?!git@)([^\s/]+)@",
+            # A password may hold a slash, and a cut may have taken the @ away.
+            r"://([^\s/:@\[]{0,200}:(?!\d{1,5}(?![\w%])|[<{$])(?:\S{1,300}(?=@)|[^\s/@]+$))",
+            r"(?<![^\s=\"'])([\w.-]{1,80}:(?!/)[^\s@\"']{1,200})@(?!sha256:)[\w.-]{1,200}[:.][\w]",
+            r"(?:(?<=\w/)|(?<=\d/))t/([\w-]{2}-[\da-f-]{4,}|(?=[\w-]{0,80}\d)[\w-]{12,})",
+            r"://[^\s/]{1,300}/t/([\w-]+)",  # conda's channels
+            r"\b[Bb]earer ((?=[a-z]{0,15}[^a-z\s,.;:]|[a-z]{16})[\w+/=.~-]{6,})",
+            r"(?<![\w-])(?:-u|--user|--proxy-user)[ =][\"']?[\w.@-]{1,80}:(?!\d{1,6}\s)([^\s\"']+)",
+            r"\b(?:sshpass|mysql\w{0,9}|login)\b[^\n;|&]{0,200}? -p ?('[^'\n]*|\"[^\"\n]*|\S+)",
+        ),
+    )
+)
+_LONG_WORD = re.compile(r"(?<![^\W_])(?:[A-Za-z\d]{20,}|(?<!-)[\da-f]{10,}$)")
+_IN_FILE_OR_SYMBOL = re.compile(r"""(?:^|[\s=:"'`(\[])(?:[~.]{0,2}/(?!/)|[A-Z]:\\|_+Z|\?)""")
+_CHECKSUM = re.compile(
+    r"(?:commit|rev|revision|hash|sha\d{0,3}|md5|sum|digest|expected|got|version)\W{1,4}$"
+    r"|(?:/(?:blob|tree)/|@|\+)$",
+    re.IGNORECASE,
+)
+_CONDA_BUILD = re.compile(r"[a-z\d]{1,40}h[\da-f]{7}_\d")
+_PIECE_OF_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+# A name such as Conv2DBackpropFilterV2 has longer pieces and fewer numbers than chance gives.
+_SHORTEST_MEAN_PIECE, _MOST_INNER_NUMBERS = 3, 2
+
+
+def credentials_in(text: str) -> list[Clue]:
+    placed = (found for place in _PLACES for found in place.finditer(text))
+    return [
+        *_named(text),
+        *(Clue(found.start(), *found.span(1)) for found in placed),
+        *(Clue(found.start(), *found.span()) for found in _SHAPES.finditer(text)),
+        *_random_words(text),
+    ]
+
+
+def credentials_among(variables: Mapping[str, str]) -> set[str]:
+    """The values of the variables that are named like a secret."""
+    settings = [f"{name}={value}" for name, value in variables.items()]
+    return {text[clue.start : clue.end] for text in settings for clue in _named(text)}
+
+
+def looks_made_up(text: str) -> bool:
+    """Words and the names in a model put their digits last, or are short."""
+    return bool(_MADE_UP.search(text[:256]))
+
+
+def _named(text: str) -> Iterator[Clue]:
+    position = 0
+    while named := _NAMED.search(text, position):
+        span = _secret_after(named)
+        if span:
+            yield Clue(named.start(), *span)
+        position = span[1] if span else named.end("name")
+
+
+def _secret_after(named: re.Match[str]) -> tuple[int, int] | None:
+    text, written, start = named.string, named["name"], named.end()
+    name = "_".join(_WORD_OF_NAME.findall(written)).lower()
+    in_query = text.endswith(("?", "&"), 0, named.start()) and named["joined"] == "="
+    is_variable = written.isupper() and name.endswith("_key")
+    is_password = _NAMES_PASSWORD.search(name)
+    is_token = _NAMES_TOKEN.search(name) or is_variable or (in_query and name in _NAMES_IN_QUERY)
+    if not (is_token or _MAY_NAME_SECRET.search(name)) or _OF_A_MODEL.search(name):
+        return None
+    if written == "PWD" and text.startswith("/", start):
+        return None
+    # In a sentence, such as "invalid token: it expired", a word follows the name and no value.
+    in_sentence = not written.startswith("-") and (
+        not named["joined"] or (named["joined"] == ": " and written in ("token", "pass", "auth"))
+    )
+    if in_sentence or not (is_password or is_token):
+        plain = _PLAIN_VALUE.match(text, start)
+        if not (plain and looks_made_up(plain["value"])):
+            return None
+    elif _NOTHING_FOLLOWS.match(text, named.end("name")):
+        return None
+    rest = _IN_QUERY if in_query else _COOKIES if "cookie" in name else _BARE
+    start, end = _value_at(text, start, rest)
+    if _NO_SECRET.fullmatch(text, start, end):
+        return None
+    return None if not is_password and _SHORT_NUMBER.fullmatch(text, start, end) else (start, end)
+
+
+def _value_at(text: str, start: int, rest: re.Pattern[str]) -> tuple[int, int]:
+    """Without its quotes, and without the Bearer or Basic of a header."""
+    quoted = _QUOTED.match(text, start)
+    start = quoted.start("value") if quoted else start
+    if scheme := _SCHEME.match(text, start):
+        start = scheme.end()
+    if quoted:
+        return start, quoted.end("value")
+    word = rest.match(text, start)
+    return start, start + len(word[0].rstrip(_PUNCTUATION) if word else "")
+
+
+def _random_words(text: str) -> Iterator[Clue]:
+    """A key that stands alone. Paths, symbols and checksums look alike, and a helper needs them."""
+    for word in _LONG_WORD.finditer(text):
+        before = text[max(0, word.start() - 300) : word.start()]
+        whole = f"{before}{word[0]}".split()[-1]
+        is_needed = _IN_FILE_OR_SYMBOL.search(whole) or _CHECKSUM.search(before[-20:])
+        if _is_random(word[0]) and not (is_needed or _CONDA_BUILD.match(text, word.start())):
+            yield Clue(word.start(), *word.span())
+
+
+def _is_random(word: str) -> bool:
+    if re.fullmatch(r"[\da-f]+", word):
+        return not word.isdigit()
+    has_short_pieces = len(word) < len(_PIECE_OF_WORD.findall(word)) * _SHORTEST_MEAN_PIECE
+    return has_short_pieces or len(re.findall(r"\d\D", word)) > _MOST_INNER_NUMBERS
