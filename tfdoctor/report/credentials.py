@@ -31,13 +31,16 @@ _TOKEN = (
     r"|(?:api|app|access|account|auth|client|private|license|secret|master|admin|service|wandb"
     r"|subscription|signing|encryption|shared)_?keys?(?:_id)?"
 )
-_NAMES_PASSWORD = re.compile(rf"(?:^|_)(?:{_PASSWORD})$")
+_ABOUT_IT = "file|path|dir|stdin|env|var|name|id|type|len|length|prompt|required|policy"
+_NAMES_PASSWORD = re.compile(
+    rf"(?:^|_)(?:{_PASSWORD}|(?:password|secret)_(?!(?:{_ABOUT_IT})$)[a-z]+)$"
+)
 _NAMES_TOKEN = re.compile(rf"(?:^|_)(?:{_TOKEN})$")
 # These also name much else, so the value has to look made up.
 _MAY_NAME_SECRET = re.compile(
     rf"(?:^|_)(?:{_PASSWORD}|{_TOKEN}|tokens|secrets|keys?|sig|signature|session(?:id)?|login)(?:_|$)"
 )
-_NAMES_IN_QUERY = ("key", "sig", "signature", "code")
+_NAMES_IN_QUERY = re.compile(r"(?:^|_)(?:key|sig|signature|code)$")
 _OF_A_MODEL = re.compile(
     r"(?:^|_)(?:bos|eos|pad|unk|sep|cls|mask|oov|start|end|stop|per|max|min|num)_token$"
     r"|(?:forward|backward|first|second|single|one|two|multi|hlo|low|high|band)_pass$"
@@ -59,7 +62,7 @@ _NO_SECRET = re.compile(
 _NOTHING_FOLLOWS = re.compile(r"""= |(?: {1,8}|["'], ["'])--[a-z]""")  # empty, or a switch
 _SHORT_NUMBER = re.compile(r"-?\d{1,5}(?:\.\d{1,9})?")
 _PLAIN_VALUE = re.compile(r"""\\?["']?(?P<value>\w[\w+/=.~%-]{7,255})""")
-_MADE_UP = re.compile(r"(?<![^\W_])(?=[^\W_]{8})[^\W_]*\d[^\W\d_]")
+_MADE_UP = re.compile(r"(?<![^\W_])(?=[^\W_]{8})[^\W_]*(?:\d[^\W\d_]|[^\W\d_]\d{5})")
 _SHAPES = re.compile(
     r"""(?<![^\W_])(?:
         (?:hf|api_org|gh[pousr]|npm|gsk|r8|[sr]k_live|[sr]k_test)_(?=[a-z]{0,40}[A-Z\d])[^\W_]{6,}
@@ -117,7 +120,7 @@ def credentials_among(variables: Mapping[str, str]) -> set[str]:
 
 
 def looks_made_up(text: str) -> bool:
-    """Words and the names in a model put their digits last, or are short."""
+    """Words and the names in a model are short, or put a small number last."""
     return bool(_MADE_UP.search(text[:256]))
 
 
@@ -136,10 +139,13 @@ def _secret_after(named: re.Match[str]) -> tuple[int, int] | None:
     in_query = text.endswith(("?", "&"), 0, named.start()) and named["joined"] == "="
     is_variable = written.isupper() and name.endswith("_key")
     is_password = _NAMES_PASSWORD.search(name)
-    is_token = _NAMES_TOKEN.search(name) or is_variable or (in_query and name in _NAMES_IN_QUERY)
+    is_token = (
+        _NAMES_TOKEN.search(name) or is_variable or (in_query and _NAMES_IN_QUERY.search(name))
+    )
     if not (is_token or _MAY_NAME_SECRET.search(name)) or _OF_A_MODEL.search(name):
         return None
-    if written == "PWD" and text.startswith("/", start):
+    is_user_in_url = text.endswith("://", 0, named.start())
+    if is_user_in_url or (written == "PWD" and text.startswith("/", start)):
         return None
     # In a sentence, such as "invalid token: it expired", a word follows the name and no value.
     in_sentence = not written.startswith("-") and (

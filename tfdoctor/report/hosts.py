@@ -39,6 +39,7 @@ _SURE = _places(
     r"\b(?:[Nn]ode failure on|Nodes(?= \S{1,200} are )) <names>",
     r"(?:NODE(?:LIST|NAME)|Node(?:List|Name)|_ADDR|_HOST(?:S|NAME)?|\bHOSTNAME)=[\"']?<names>",
     r"\s(?:--nodelist|--hosts?|-hosts?|--master[_-]addr)[= ][\"']?<names>",
+    r"\b(?:srun|sbatch|salloc)(?: -\S{1,80}(?: \d{1,9})?){0,9} -[wx] <names>",
     # Grid Engine, PBS and LSF
     r"/<name>/(?:job_scripts|active_jobs)/",
     r"/jobs/\d{1,12}(?:\[\d{0,9}\])?\.<name>\.SC\b",
@@ -51,7 +52,7 @@ _SURE = _places(
     rf"{_START}<name>:\d{{1,9}}:\d{{1,9}} \[\d{{1,3}}\] ",
     rf"{_START}<name><\d{{2,5}}>",
     # gRPC
-    r"(?:\d -> |[\[ ][\"']|\bdns:(?:///)?|_hosts[= ])"
+    r"(?:\d -> |[\[ ,][\"']|\bdns:(?:///)?|_hosts[= ])"
     r"(?=[A-Za-z][\w.-]{0,200}:[1-9]\d{3,4}\b)<names>",
     # ssh, and the libraries for HTTP
     r"\b(?:to host|closed by|reset by) <name> port \d",
@@ -60,12 +61,13 @@ _SURE = _places(
     r"Pool\(host='<name>",
     r"\w@<name>: Permission denied",
     rf"{_SSH} [\w.-]{{1,40}}@<name>",
+    rf"{_SSH} <name> (?:python|bash|cd |nvidia-smi|[\"'/])",
     # The system's log, and the paths of network disks
     rf"{_CLOCK} <name> (?:kernel|[\w-]{{1,40}}\[\d{{1,9}}\]):",
     r"(?:^|[\s\"'=])\\\\<name>\\",
     r"(?:^|[\s\"'=:])/net/<name>/",
 )
-# An ordinary word may stand in these, so a name needs a digit or a domain.
+# An ordinary word may stand in these, so a name needs a digit, a domain or a port.
 _LIKELY = _places(
     rf"(?i){_SETTING}{_TO_VALUE}<names>",
     rf"(?i)\s(?:--[\w-]{{0,30}}{_SETTING}|--node|--exclude|-[wxH])[= ][\"']?<names>",
@@ -74,7 +76,8 @@ _LIKELY = _places(
     rf"{_SSH} <name>",
     r"\bNodes?: {1,20}<names>$",
     r"(?<![\w./-])[\w.-]{1,80}@<name>",
-    rf"{_START}(?<![/\\:])<name>:(?:22|80|443|[1-9]\d{{3,4}})\b",
+    rf"{_START}(?<![/\\:])(?=[A-Za-z-]{{0,60}}[\d.])<name>:(?:22|80|443|[1-9]\d{{3,4}})\b",
+    r"\b(?:on|at|from) (?=gpu\d\d|(?:gpu-|node|cn|compute|login|dgx|nid)[\w-]{0,30}\d)<name>",
     rf"{_START}(?<![/\\])<name>:/(?!/)",
     rf"{_START}<name> kernel: ",
     rf"(?:^|\t){_START}(?=(?:[a-z][\w.-]{{0,60}}\d|node|gpu|worker|host)-?\d: )<name>: ",  # pdsh
@@ -146,9 +149,7 @@ def _at_places(places: tuple[re.Pattern[str], ...], text: str) -> Iterator[Clue]
 
 def _may_be_host(text: str, clue: Clue) -> bool:
     name, has_port = text[clue.start : clue.end], _AFTER_ADDRESS.match(text, clue.end)
-    return bool(
-        re.search(r"\d|\." if has_port else r"\d|\..*\.", name)
-    ) and not _OTHER_WORD.fullmatch(name)
+    return bool(has_port or re.search(r"\d|\..*\.", name)) and not _OTHER_WORD.fullmatch(name)
 
 
 def _is_private(name: str) -> bool:

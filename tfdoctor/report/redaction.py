@@ -36,7 +36,8 @@ _ACCOUNT = re.compile(r"(?<![\w./-])([\w.-]{1,80})@(?=([\w.-]{0,200}\w))")
 # These identify nobody, and taking them out would garble the paths that a reader needs.
 _ANONYMOUS = re.compile(
     r"root|user|admin|localhost|ubuntu|debian|docker|linux|windows|nvidia|cuda|gpu|tensorflow|tf"
-    r"|keras|numpy|python|conda|git|mpiexec|v?env|lib|bin|usr|opt|local|www|[ahpv][12]00|\d+|.?",
+    r"|keras|numpy|python|conda|git|mpiexec|v?env|lib|bin|usr|opt|local|www|host|secret"
+    r"|[ahpv][12]00|\d+|.?",
     re.IGNORECASE,
 )
 # A job's variables name the other machines that its output may mention.
@@ -112,8 +113,6 @@ class Redactor:
 
     def _is_name(self, text: str, start: int, end: int) -> bool:
         """A name that is also one of our words, as Will is, counts only in a path or an address."""
-        if text.endswith("<", 0, start) and text.startswith("secret>", start):
-            return False
         in_path = text.endswith(("/", "\\", "@"), 0, start) or text.startswith("@", end)
         return in_path or text[start:end].lower() not in self._own_words
 
