@@ -409,6 +409,13 @@ cuda-runtime-absent-notice:
 
 # Look-alikes, which must give no error or warning.
 no-fault:
+  - |
+    Using TensorFlow backend.
+    E cuda_dnn.cc:9261] Unable to register cuDNN factory
+    W py_utils.cc:38] TF-TRT Warning: Could not find TensorRT
+    I cpu_feature_guard.cc:182] This TensorFlow binary is optimized to use available CPU instructions
+    Epoch 1/2
+    Epoch 2/2
   - "    except MemoryError:"
   - "torch.OutOfMemoryError"
   - "I cuda_dnn.cc:529] Loaded cuDNN version 91002"

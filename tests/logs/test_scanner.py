@@ -20,8 +20,8 @@ def filler(length):
 @pytest.mark.parametrize("before_the_edge", [1, 40, 70, 4090, 4100, 4350, 4360, 12540, 12600])
 def test_a_message_across_any_edge_of_a_window_is_found_once_and_whole(before_the_edge):
     head = filler(WINDOW - before_the_edge)
-    record = scanned(head + CUDNN.encode() + filler(20_000)).record()
-    (found,) = diagnose(record, line_numbers=True)
+    runs = scanned(head + CUDNN.encode() + filler(20_000)).runs()
+    (found,) = diagnose(runs, line_numbers=True)
     line = head.count(b"\n") + 1
     assert (found.summary, found.evidence) == (CUDNN_SUMMARY, (f"line {line}: {CUDNN.strip()}",))
 

@@ -32,7 +32,6 @@ DAMAGE = {
     "entities": lambda log: log.replace("'", "&#39;").replace("<", "&lt;").replace(">", "&gt;"),
     "progress": lambda log: f" 7/90 [=>...] - ETA: 3s{chr(8) * 20}\r 8/90 [=>...] - loss: 1.2{log}",
 }
-# A paste that moves line ends loses the few messages that are known by standing alone on a line.
 REFLOW = {
     "wrapped": wrapped,
     "wrapped and quoted": lambda log: textwrap.indent(wrapped(log), "> "),
@@ -62,18 +61,15 @@ def test_prefixes_and_markup_change_nothing(damage):
 
 @pytest.mark.parametrize("damage", REFLOW)
 def test_reflowed_text_changes_nothing(damage):
-    for _, log in SAMPLES:
-        seen = scanned(log.encode()).record().seen
-        if not any(signature.exact and signature.id != "failure" for signature in seen):
-            assert ids(REFLOW[damage](log)) == ids(log), log
+    assert [log for _, log in SAMPLES if ids(REFLOW[damage](log)) != ids(log)] == []
 
 
 def test_every_signature_has_a_sample():
     shown = set()
     for log in [*(log for _, log in SAMPLES), *LOOK_ALIKES]:
-        record = scanned(log.encode()).record()
-        shown |= {signature for signature in record.seen if signature.id not in catalogue()}
-        shown |= {signature for root in root_causes(record) for signature in root.signatures}
+        for run in scanned(log.encode()).runs():
+            shown |= {signature for signature in run.seen if signature.id not in catalogue()}
+            shown |= {signature for root in root_causes(run) for signature in root.signatures}
     assert [(s.id, s.text[0]) for s in all_signatures() if s not in shown] == []
 
 
@@ -81,7 +77,7 @@ def test_the_index_of_anchors_hides_no_match():
     for _, log in SAMPLES:
         text = squeeze(clean(log.encode()))
         for template in (t for signature in all_signatures() for t in signature.templates):
-            if template.pattern.search(text):
+            if template.anchors and template.pattern.search(text):
                 assert any(anchor in text for anchor in template.anchors), template.text
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 _WORD = 8
 _DIGITS = b"0123456789"
 _END_OF_PREFIX = b"]"  # TensorFlow puts one before each message
+_COLON_AS_END = bytes.maketrans(b":", _END_OF_PREFIX)  # so that progress lines repeat too
 
 
 class AnchorIndex:
@@ -36,7 +37,7 @@ class AnchorIndex:
 
 
 def _pieces(text: bytes) -> list[bytes]:
-    return text.translate(None, _DIGITS).split(_END_OF_PREFIX)
+    return text.translate(_COLON_AS_END, _DIGITS).split(_END_OF_PREFIX)
 
 
 def _words(text: bytes) -> Iterable[int]:

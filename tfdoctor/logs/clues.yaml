@@ -83,7 +83,7 @@ validation:
 
 unknown-length:
   - text: ["/Unknown"]
-    exact: "/Unknown(?<=[0-9]/Unknown)"
+    exact: "/(?<=[0-9]/)Unknown"
 
 tensorflow-2.1:
   - text: ["dynamic library 'libnvinfer.so.6'"]
@@ -133,6 +133,47 @@ windows:
 # How a program ended, to show when no cause explains it.
 failure:
   - text: ["Error: "]
-    exact: "Error: (?<=[a-z]Error: )"
+    exact: "E(?<=[a-z]E)rror: "
   - text: ["Check failed: "]
   - text: [Segmentation fault, "Aborted (core dumped)", "Bus error (core dumped)"]
+  - text: [Segmentation fault]
+    signal: SIGSEGV
+
+# The rest tell one run from the next; see runs.py. A process prints each of these as it starts.
+process-start:
+  - text: [oneDNN custom operations are on]
+  - text: [This TensorFlow binary is optimized, Your CPU supports instructions that this]
+  - text: [Unable to register cuDNN factory]
+  - text: ["TF-TRT Warning: Could not find TensorRT"]
+  - text: [Could not find cuda drivers on your machine, Using TensorFlow backend]
+  - text:
+      - Successfully opened dynamic library libcuda.so
+      - Successfully opened dynamic library nvcuda.dll
+      - Could not load dynamic library libcuda.so
+      - Could not load dynamic library nvcuda.dll
+
+driver-failed:
+  - text: [kernel driver does not appear to be running, "modprobe: ERROR: "]
+  # The exception is what a forked worker gets.
+  - text: [failed call to cuInit]
+    exact: "failed call to cuInit(?!: CUDA_ERROR_NOT_INITIALIZED)"
+
+gpu-outcome:
+  - text: ["GPU:0 with {megabytes:number} MB memory"]
+  - text: [Cannot dlopen some GPU libraries]
+
+first-epoch:
+  - text: [Epoch 1/]
+    exact: "Epoch 1/"
+
+second-epoch:
+  - text: [Epoch 2/]
+    exact: "Epoch 2/"
+
+process-end:
+  - text:
+      - "CANCELLED AT {year:number}-"
+      - "Detected {count:number} oom{-|_}kill event"
+      - "{Exited|Process finished} with exit code"
+      - Aborted (core dumped)
+      - Resource usage summary

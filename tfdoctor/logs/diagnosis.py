@@ -1,13 +1,13 @@
 """Words the causes that a log shows as findings, with the lines that show them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tfdoctor.causes import catalogue, finding
 from tfdoctor.logs.details import add_details
 from tfdoctor.logs.record import Record, in_order
 from tfdoctor.logs.root_causes import RootCause, root_causes
 from tfdoctor.logs.window import Sighting
-from tfdoctor.model import Finding
+from tfdoctor.model import SEVERITIES, Finding
 from tfdoctor.remedies import Actor, Advice
 from tfdoctor.wording import listed
 
@@ -17,10 +17,15 @@ _MOST_QUOTES = 6
 _SAME_MESSAGE = 200  # bytes; sightings that are closer than this on one line are quoted once
 
 
-def diagnose(record: Record, *, line_numbers: bool = False) -> tuple[Finding, ...]:
-    return tuple(
-        add_details(_finding(root, record, line_numbers), record) for root in root_causes(record)
-    )
+def diagnose(runs: Sequence[Record], *, line_numbers: bool = False) -> tuple[Finding, ...]:
+    """Each run is judged by itself. Among equally grave causes, the latest run's come first."""
+    roots = [(root, run) for run in reversed(runs) for root in root_causes(run)]
+    roots.sort(key=lambda pair: (SEVERITIES.index(pair[0].severity), not pair[0].fatal))
+    found: dict[str, Finding] = {}
+    for root, run in roots:
+        if (name := root.signatures[0].id) not in found:
+            found[name] = add_details(_finding(root, run, line_numbers), run)
+    return tuple(found.values())
 
 
 def _finding(root: RootCause, record: Record, line_numbers: bool) -> Finding:

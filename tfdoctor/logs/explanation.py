@@ -5,8 +5,8 @@ from pathlib import Path
 from tfdoctor.logs.diagnosis import UNSURE, diagnose
 from tfdoctor.logs.reading import LogSource
 from tfdoctor.logs.record import Record, in_order
+from tfdoctor.logs.root_causes import root_causes
 from tfdoctor.logs.scanner import LogScanner
-from tfdoctor.logs.signatures import FATAL
 from tfdoctor.logs.squeeze import clean
 from tfdoctor.logs.window import CONTEXT
 from tfdoctor.model import Finding, Report
@@ -26,11 +26,12 @@ def explain_file(path: Path, selection: Selection) -> Report:
         opening += chunk[: CONTEXT - len(opening)]
         ending = (ending + chunk[-CONTEXT:])[-CONTEXT:]
         length += len(chunk)
-    record = scanner.record()
-    found = diagnose(record, line_numbers=not source.is_notebook)
+    runs = scanner.runs()
+    found = diagnose(runs, line_numbers=not source.is_notebook)
     shown = tuple(finding for finding in found if selection.wants(finding.id))
-    failure = _unquoted_failure(record, found)
-    unexplained = bool(failure) and not any(finding.effect in FATAL for finding in found)
+    last_failed = next((run for run in runs[::-1] if run.last("failure") or _died(run)), runs[-1])
+    failure = _unquoted_failure(last_failed, found)
+    unexplained = bool(failure) and not _died(last_failed)
 
     facts = [("Read", f"{size(length)} of {'cell outputs' if source.is_notebook else 'text'}")]
     if source.cut_short:
@@ -44,16 +45,21 @@ def explain_file(path: Path, selection: Selection) -> Report:
         findings=shown,
         facts=tuple(facts),
         next_step=_next_step(_faults(shown)),
-        machines=_machines(record, clean(opening), clean(ending)),
+        machines=_machines(runs, clean(opening), clean(ending)),
     )
 
 
-def _machines(record: Record, opening: bytes, ending: bytes) -> tuple[str, ...]:
+def _machines(runs: list[Record], opening: bytes, ending: bytes) -> tuple[str, ...]:
     """A quote may hold a bare name, which only the lines around it show to be a machine's."""
-    latest = in_order(record.latest.values())[-_MOST_SURROUNDINGS:]
+    latest = in_order(each for run in runs for each in run.latest.values())[-_MOST_SURROUNDINGS:]
     stretches = [opening, ending, *(each.before + each.matched + each.after for each in latest)]
     lines = dict.fromkeys(line for stretch in stretches for line in stretch.splitlines())
     return tuple(sorted(host_names_in(b"\n".join(lines).decode(errors="replace"))))
+
+
+def _died(run: Record) -> bool:
+    """Whether a known cause ended it."""
+    return any(root.fatal for root in root_causes(run))
 
 
 def _faults(findings: tuple[Finding, ...]) -> list[Finding]:

@@ -1,21 +1,36 @@
 """Reads a log piece by piece, and keeps a bounded record of the messages it knows."""
 
-from functools import cache, partial
+from functools import cache, partial, reduce
+from operator import itemgetter
 
 from tfdoctor.logs.anchors import AnchorIndex
 from tfdoctor.logs.diagnosis import diagnose
 from tfdoctor.logs.record import Record, Trail
+from tfdoctor.logs.runs import (
+    Marks,
+    Part,
+    joined,
+    mark_of,
+    marks_runs,
+    may_begin_run,
+    runs_of,
+    with_mark,
+)
 from tfdoctor.logs.signatures import Signature, all_signatures
+from tfdoctor.logs.squeeze import clean, squeeze
 from tfdoctor.logs.template import Template
-from tfdoctor.logs.window import CONTEXT, Window
+from tfdoctor.logs.window import CONTEXT, Span, Window
 from tfdoctor.model import Finding
 
 WINDOW = 1 << 19
 _TRAIL = 4096  # bytes that a message may run on after its start
 _SLACK = 256  # windows overlap by this much more, since a cut can change how a prefix is cleaned
 _MOST_VARIANTS = 8
+# Past this many, only the latest are told apart, so that time and memory stay bounded.
+MOST_RUNS = 100
+_LATEST_PARTS = 2
 
-Trails = dict[tuple[Signature, Template], Trail]
+Present = dict[tuple[Signature, Template], Span]  # the outermost offsets of a wording's anchors
 
 
 class LogScanner:
@@ -26,7 +41,8 @@ class LogScanner:
         self._pending = bytearray()
         self._position = 0
         self._line = 1
-        self._trails: Trails = {}
+        self._parts = [Part()]
+        self._since_cut = 0
         self._findings: tuple[Finding, ...] | None = ()
 
     def feed(self, data: bytes) -> None:
@@ -39,45 +55,100 @@ class LogScanner:
     def findings(self) -> tuple[Finding, ...]:
         """What the log shows so far. More may be fed afterwards."""
         if self._findings is None:
-            self._findings = diagnose(self.record())
+            self._findings = diagnose(self.runs())
         return self._findings
 
-    def record(self) -> Record:
+    def runs(self) -> list[Record]:
+        """What each run in the log has shown, in their order."""
         if len(self._pending) > 4 * CONTEXT:  # so that frequent calls do not read it all again
             self._advance()
-        return Record((key[0], trail) for key, trail in self._scan(trail=0).items())
+        return runs_of(self._scan(trail=0)[0])
 
     def _advance(self) -> None:
-        self._trails = self._scan(_TRAIL)
+        self._parts, self._since_cut = self._scan(_TRAIL)
         done = len(self._pending) - _TRAIL - _SLACK - CONTEXT
         self._position += done
         self._line += self._pending.count(b"\n", 0, done)
         del self._pending[:done]
 
-    def _scan(self, trail: int) -> Trails:
-        lead = CONTEXT if self._position else 0
-        window = Window(bytes(self._pending), self._position, self._line, lead, trail)
+    def _scan(self, trail: int) -> tuple[list[Part], int]:
+        """The parts with what is pending, and the length of the last one within this window.
+
+        No message is taken to start in the context before it, or in its last `trail` bytes.
+        """
+        raw = bytes(self._pending)
+        window = Window(raw, self._position, self._line)
+        start = unread = 0
+        if self._position:
+            unread = _squeezed_length(raw[: CONTEXT + _SLACK])
+            start = max(_squeezed_length(raw[:CONTEXT]), unread - self._since_cut)
+        end = len(window.squeezed) + (-_squeezed_length(raw[-trail:]) if trail else 1)
+        present = self._present(window)
+        *parts, current = self._parts
+        room = max(0, MOST_RUNS - len(parts))
+        # In a flood of starts, the latest parts lie near the end, and the rest need not be sought.
+        near_end = max(unread, end - WINDOW // 16), end
+        stretches = [] if room else _stretches(window, present, near_end, {})
+        if len(stretches) <= _LATEST_PARTS + 1:
+            stretches = _stretches(window, present, (unread, end), current.marks)
+        del stretches[room : -_LATEST_PARTS - 1]
+        if len(stretches) > _LATEST_PARTS:
+            parts, current = parts[:MOST_RUNS], reduce(joined, [*parts[MOST_RUNS:], current])
+        trails = dict(current.trails)
+        for stop, marks in stretches:
+            for key, offsets in present.items():
+                if found := _extend(trails.get(key), window, key[1], (start, stop), offsets):
+                    trails[key] = found
+            parts.append(Part(marks, trails))
+            length, start, trails = stop - start, stop, {}
+        if len(parts) > MOST_RUNS + _LATEST_PARTS:
+            parts[MOST_RUNS:-_LATEST_PARTS] = [reduce(joined, parts[MOST_RUNS:-_LATEST_PARTS])]
+        return parts, length
+
+    def _present(self, window: Window) -> Present:
         anchors = _index(self._signatures).find(window.squeezed)
-        trails = dict(self._trails)
+        present: Present = {}
         for signature in self._signatures:
             for template in signature.templates:
                 offsets = [at for anchor in template.anchors for at in anchors.get(anchor, ())]
-                key = signature, template
-                if offsets and (found := _extend(trails.get(key), window, *key, offsets)):
-                    trails[key] = found
-        return trails
+                if offsets or not template.anchors:
+                    present[signature, template] = min(offsets, default=0), max(offsets, default=0)
+        return present
+
+
+def _squeezed_length(raw: bytes) -> int:
+    return len(squeeze(clean(raw)))
+
+
+def _stretches(
+    window: Window, present: Present, span: Span, marks: Marks
+) -> list[tuple[int, Marks]]:
+    """The end and the marks of each stretch between the places where a run may begin."""
+    found = [
+        (window.offset_of(match), mark_of(signature, match.groups()))
+        for (signature, template), offsets in present.items()
+        if marks_runs(signature)
+        for match in window.matches(template, span, *offsets)
+    ]
+    stretches = []
+    for offset, mark in sorted(found, key=itemgetter(0)):
+        if may_begin_run(mark, marks):
+            stretches.append((offset, marks))
+            marks = {}
+        marks = with_mark(marks, mark)
+    return [*stretches, (span[1], marks)]
 
 
 def _extend(
-    trail: Trail | None, window: Window, signature: Signature, template: Template, at: list[int]
+    trail: Trail | None, window: Window, template: Template, span: Span, at: Span
 ) -> Trail | None:
-    """The trail with this window's matches. `at` holds the outermost offsets of its anchors."""
+    """The trail with the matches in `span`. `at` holds the outermost offsets of its anchors."""
     variants = dict(trail.variants) if trail else {}
     room = _MOST_VARIANTS if template.pattern.groups else 1
     # Once there is no room, only the latest match is of use, and a flood of them can be skipped.
-    search = partial(window.matches, template, signature.exact, last=max(at))
-    matches = list(search(max(at))) if len(variants) == room else []
-    matches = matches or list(search(min(at)))
+    search = partial(window.matches, template, span, last=at[1])
+    matches = list(search(at[1])) if len(variants) == room and not template.is_exact else []
+    matches = matches or list(search(at[0]))
     tried = set(variants)
     for match in matches:
         if len(variants) < room and match.groups() not in tried:

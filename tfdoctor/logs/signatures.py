@@ -8,6 +8,7 @@ from tfdoctor.causes import catalogue
 from tfdoctor.datafile import read_yaml
 from tfdoctor.decode import DecodeError, decode
 from tfdoctor.errors import TfdoctorError
+from tfdoctor.logs.signal_names import SignalName, translations
 from tfdoctor.logs.template import Template
 from tfdoctor.model import Effect, Severity
 
@@ -21,6 +22,7 @@ class Signature:
     text: tuple[str, ...]
     id: str = ""  # of the cause or clue that it belongs to
     exact: str = ""
+    signal: str = ""
     says: str = ""
     note: str = ""
     fix: str = ""
@@ -34,7 +36,9 @@ class Signature:
 
     @cached_property
     def templates(self) -> tuple[Template, ...]:
-        return tuple(map(Template, self.text))
+        if self.signal:
+            return tuple(map(SignalName, (*self.text, *translations()[self.signal])))
+        return tuple(Template(text, self.exact) for text in self.text)
 
     @property
     def fatal(self) -> bool:
@@ -61,6 +65,8 @@ def _load(cause_ids: tuple[str, ...]) -> tuple[Signature, ...]:
 
 
 def _checked(signature: Signature) -> Signature:
+    if signature.signal and signature.signal not in translations():
+        raise TfdoctorError(f"{signature.id}: signal must be one of {', '.join(translations())}")
     for template in signature.templates:
         if problem := template.problem():
             raise TfdoctorError(f"{signature.id}: in the signature {template.text!r}, {problem}")

@@ -10,11 +10,23 @@ Every repeat is bounded, so the time of a search is linear in the length of the 
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from tfdoctor.logs.squeeze import squeeze
 
+# For text as it was written: where a paste may have broken a line, and what it makes of a space.
+WRAP = r"(?:\r?\n[ >]{0,8})?"
+SPACE = r"(?:[ \r\n>]|\xc2\xa0){1,10}"
+
+_AS_PASTED = {" ": SPACE, "'": r"(?:'|\xe2\x80[\x98\x99])", '"': r'(?:"|\xe2\x80[\x9c\x9d])'}
+# A lookbehind, a class, a count, a group's opening, an escape, or one plain character.
+_ITEM_OF_PATTERN = re.compile(
+    r"\(\?<[=!](?:\[[^]]*\]|\\.|[^)])*\)|\[(?:\\.|[^]])+\]|\{[\d,]+\}|\(\?(?:P<\w+>|[^:=!)]*.)"
+    r"""|\\x..|(?P<plain>\\\.|[\w '"/:])(?![?*+{])|\\?."""
+)
+_LONGEST_EXACT_MATCH = 4096
 _MOST_ANCHORS = 8
 _LONG_ENOUGH = 23  # covers two aligned words wherever it lies; see anchors.py
 _PART = re.compile(r"(\.\.\.|\{[^{}]*\})")
@@ -50,6 +62,20 @@ _KINDS = {
 @dataclass(frozen=True)
 class Template:
     text: str
+    exact: str = ""
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it is sought in the text as written, once an anchor is present."""
+        return bool(self.exact)
+
+    def exact_matches(self, text: bytes, start: int, end: int) -> Iterator[re.Match[bytes]]:
+        """Those that start before `end`, and perhaps a few more."""
+        return self._exact_pattern.finditer(text, start, end + _LONGEST_EXACT_MATCH)
+
+    @cached_property
+    def _exact_pattern(self) -> re.Pattern[bytes]:
+        return re.compile(_ITEM_OF_PATTERN.sub(_as_pasted, self.exact).encode(), re.MULTILINE)
 
     def problem(self) -> str | None:
         for part in _PART.findall(self.text):
@@ -81,6 +107,13 @@ class Template:
         """If a value ends the wording: its name, and whether it must be a whole word."""
         named = self.text.endswith("}") and _NAMED.fullmatch(_PART.findall(self.text)[-1][1:-1])
         return (named[1], named[2] == "=") if named else None
+
+
+def _as_pasted(item: re.Match[str]) -> str:
+    """The first letter stays as it is, because a search skips quickly to a plain one."""
+    if not item["plain"] or not item.start():
+        return item[0]
+    return WRAP + _AS_PASTED.get(item[0], item[0])
 
 
 def _spellings(part: str) -> list[bytes]:

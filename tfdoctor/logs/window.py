@@ -18,6 +18,8 @@ _PIECE = 512
 _REST_OF_WORD = re.compile(rb"[-_]{0,2}[A-Za-z0-9]")
 _SPACE = re.compile(rb"\s")
 
+Span = tuple[int, int]  # to take in the end of the text, it ends one past the last letter
+
 
 @dataclass(frozen=True)
 class Sighting:
@@ -40,34 +42,37 @@ class Sighting:
 
 
 class Window:
-    """Its first `lead` and last `trail` bytes are context: no message is taken to start there."""
+    """Offsets count the squeezed text, unless they are called written."""
 
-    def __init__(self, raw: bytes, position: int, line: int, lead: int, trail: int) -> None:
+    def __init__(self, raw: bytes, position: int, line: int) -> None:
         self._position, self._line = position, line
         self._text = clean(raw)
         self.squeezed = squeeze(self._text)
-        head, tail = clean(raw[:lead]), clean(raw[len(raw) - trail :])
-        self._text_span = len(head), len(self._text) - len(tail)
-        self._span = len(squeeze(head)), len(self.squeezed) - len(squeeze(tail))
+        self._written_edges = {len(self.squeezed) + 1: len(self._text)}
 
     def matches(
-        self, template: Template, exact: str, first: int, last: int
+        self, template: Template, span: Span, first: int, last: int
     ) -> Iterator[re.Match[bytes]]:
-        """The matches near the squeezed offsets from `first` to `last`.
-
-        An `exact` pattern is searched for in the text as written, in the template's place.
-        """
-        if exact:
-            start, end = self._text_span
-            found = re.compile(exact.encode(), re.MULTILINE).finditer(self._text, start)
+        """The matches that start within `span`, near the offsets from `first` to `last`."""
+        if template.is_exact:
+            start, end = map(self._written_edge, span)
+            found = template.exact_matches(self._text, start, end)
         else:
-            start, end = self._span
+            start, end = span
             start = max(start, min(first - _LONGEST_MATCH, end - _NEAR_THE_END))
-            found = template.pattern.finditer(self.squeezed, start, last + _LONGEST_MATCH)
+            found = template.pattern.finditer(self.squeezed, start, min(last, end) + _LONGEST_MATCH)
         for match in found:
             if match.start() >= end:
                 return
             yield match
+
+    def offset_of(self, match: re.Match[bytes]) -> int:
+        if match.string is not self._text:
+            return match.start()
+        piece = match.start() // _PIECE
+        return self._squeezed_before[piece] + len(
+            squeeze(self._text[piece * _PIECE : match.start()])
+        )
 
     def sighting(self, template: Template, match: re.Match[bytes]) -> Sighting | None:
         """None if a word that had to be whole is the start of a longer one."""
@@ -96,6 +101,12 @@ class Window:
         if match.string is self._text or start == end:
             return start, end
         return self._written_offset(start), self._written_offset(end - 1) + 1
+
+    def _written_edge(self, offset: int) -> int:
+        """Just after the letter before, so that a word in another script lies beyond the edge."""
+        if offset not in self._written_edges:
+            self._written_edges[offset] = self._written_offset(offset - 1) + 1 if offset else 0
+        return self._written_edges[offset]
 
     def _written_offset(self, offset: int) -> int:
         piece = bisect_right(self._squeezed_before, offset) - 1
