@@ -154,10 +154,11 @@
         - "OSError: [Errno 12] Cannot allocate memory"
       effect: first-use-fails
     - text: [MemoryError]
-      exact: "MemoryError(?<!\\wMemoryError)(?<![a-z,(] MemoryError)[: *`]*\\r?$"
+      exact: "M(?<!\\wM)(?<![a-z,(] M)emoryError(?:[: *`]*\\r?$|
+        (?:During handling|The above exception|[a-z]+: error))"
       effect: first-use-fails
     - text: [Killed]
-      exact: "Killed(?<![A-Za-z,] Killed)(?:[ *`]*\\r?$|: 9| {2,40}\\S| python)"
+      signal: SIGKILL
       unless: [time-limit]
       says: The process was killed, most likely for using too much host memory
       effect: first-use-fails

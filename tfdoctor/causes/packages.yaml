@@ -9,7 +9,7 @@
   does_not_work: A bare pip command that belongs to another Python.
   signatures:
     - text: ["Error: No module named 'tensorflow'"]
-      exact: "Error: No module named ['\"]?tensorflow['\"]?(?![\\w.])"
+      exact: "Error: No module named (?:(?:'|\")tensorflow(?:'|\")|tensorflow(?![\\w.]))"
       effect: import-fails
 
 - id: tensorflow-shadowed
@@ -54,7 +54,7 @@
   signatures:
     - text: ["No module named 'tensorflow"]
       exact: "No module named
-        ['\"]?tensorflow(?:_core)?\\.(?:python|core|_api|tsl|compiler)['\"]?(?![\\w.])"
+        (?:'|\")?tensorflow(?:_core)?\\.(?:python|core|_api|tsl|compiler)['\"]?(?![\\w.])"
       effect: import-fails
       yields_to: [tensorflow-shadowed]
     - text:

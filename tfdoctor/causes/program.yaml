@@ -260,7 +260,7 @@
       effect: first-use-fails
     # Once case and underscores are set aside, these read as names that TensorFlow 2 does have.
     - text: ["module 'tensorflow' has no attribute"]
-      exact: "'tensorflow' has no attribute '(?:VERSION|Summary|Print)'"
+      exact: "module 'tensorflow' has no attribute '(?:VERSION|Summary|Print)'"
       effect: first-use-fails
     - text:
         - "is not available when using TensorFlow 2.0"

@@ -43,7 +43,7 @@
       yields_to: [x86-build-on-arm]
       could_be: [x86-build-on-arm]
     - text: [Illegal instruction]
-      exact: "Illegal instruction(?! ?: 4)(?:[ \\t]*\\(|[ *`]*\\r?$|[ \\t]+(?:python|\\S*/))"
+      signal: SIGILL
       says: *illegal
       effect: import-fails
       yields_to: [x86-build-on-arm]
