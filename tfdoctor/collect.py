@@ -7,11 +7,12 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, cast
 
 from tfdoctor.bundle import Depth, probe_script
 from tfdoctor.errors import InputError, TfdoctorError
-from tfdoctor.target import Target
+from tfdoctor.target import Target, unfinished_fix_hint
 
 if TYPE_CHECKING:
     from tfdoctor.snapshot import Snapshot
@@ -91,7 +92,8 @@ class ProbeRun:
         self._errors_ended.wait(1)
         said = self._last_words.decode("utf-8", "replace").strip()[:300]
         reason = said or f"it gave no snapshot and exit status {self._process.returncode}"
-        raise InputError(f"{self._python} is not a working Python 3.6 or later: {reason}")
+        hint = unfinished_fix_hint(Path(self._python).parent.parent)
+        raise InputError(f"{self._python} is not a working Python 3.6 or later: {reason}{hint}")
 
     def stop(self) -> None:
         """Ask the probe to end its children and answer; then insist."""

@@ -4,7 +4,9 @@ import os
 from dataclasses import replace
 from typing import get_args
 
+from tfdoctor.causes import catalogue
 from tfdoctor.facts.completeness import Purpose, is_unfinished, shortfall
+from tfdoctor.facts.names import machine_names
 from tfdoctor.model import SEVERITIES, CheckResult, Effect, Finding, Report
 from tfdoctor.overview import headline, overview
 from tfdoctor.registry import Check, Skip, load_checks
@@ -20,6 +22,7 @@ def diagnose(snapshot: Snapshot, selection: Selection = _EVERYTHING) -> Report:
     """All checks run whatever is selected, so that the verdict and the one cause stay the same."""
     examination = _Examination(snapshot)
     verdict = give_verdict(snapshot, examination.findings)
+    examination.drop_traces_of_unfinished_fix()
     findings = [finding for finding in _merged(examination.findings) if selection.wants(finding.id)]
     findings.sort(key=lambda f: (SEVERITIES.index(f.severity), _EFFECTS.index(f.effect)))
     results = [
@@ -34,6 +37,7 @@ def diagnose(snapshot: Snapshot, selection: Selection = _EVERYTHING) -> Report:
         checks=(*results, *load_checks().broken_plugins, *probe_failures(snapshot)),
         facts=overview(snapshot),
         next_step="For the commands: tfdoctor fix --suggest" if has_faults else "",
+        machines=machine_names(snapshot),
     )
 
 
@@ -47,6 +51,16 @@ class _Examination:
         # A check that gives way to an effect must see what all the others found.
         for check in sorted(self._checks.values(), key=lambda c: bool({*c.unless} & {*_EFFECTS})):
             self._run(check)
+
+    def drop_traces_of_unfinished_fix(self) -> None:
+        """Half an install looks like many faults. They still count for the verdict."""
+        cause = "fix-unfinished"
+        if not any(each.id == cause and each.reaches("warning") for each in self.findings):
+            return
+        traces = {name for name, each in catalogue().items() if each.is_about_the_build} - {cause}
+        self.findings = [finding for finding in self.findings if finding.id not in traces]
+        for name in traces & self.results.keys():
+            self.results[name] = CheckResult(name, "skipped", f"{cause} comes first")
 
     def _run(self, check: Check) -> None:
         if check.id in self._begun:

@@ -1,6 +1,7 @@
 """How the running process, such as a notebook's kernel, differs from one started afresh."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
@@ -8,7 +9,9 @@ from collections.abc import Iterable, Iterator
 from tfdoctor.causes import catalogue, finding
 from tfdoctor.errors import InputError
 from tfdoctor.facts.build import installed_build
-from tfdoctor.model import Finding
+from tfdoctor.facts.gpus import gpu_wanted
+from tfdoctor.model import Finding, Severity
+from tfdoctor.probe.common import read
 from tfdoctor.probe.variables import READ_AT_START, at_start
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.target import find_target
@@ -29,6 +32,7 @@ def effective_variables() -> dict[str, str]:
 def findings(snapshot: Snapshot, others: Iterable[Finding]) -> Iterator[Finding]:
     yield from _set_too_late(others)
     yield from _replaced_on_disk(snapshot)
+    yield from _other_copies_loaded(snapshot)
     if "ipykernel" in sys.modules:
         yield from _other_python_in_shell()
 
@@ -66,6 +70,22 @@ def _replaced_on_disk(snapshot: Snapshot) -> Iterator[Finding]:
     if numbers(loaded)[:3] != numbers(build.version)[:3]:
         summary = f"This process still runs TensorFlow {loaded}; {build.version} is installed"
         yield finding("kernel-needs-restart", summary)
+
+
+def _other_copies_loaded(snapshot: Snapshot) -> Iterator[Finding]:
+    """The loader gives TensorFlow any loaded library of the right name, wherever it came from."""
+    opened = snapshot.libraries.opened.values() if snapshot.libraries else ()
+    mapped = set(re.findall(r" (/.*\.so[.\d]*)$", read("/proc/self/maps", 1 << 24) or "", re.M))
+    evidence = [
+        f"loaded: {path}, in the place of {library.real_path}"
+        for library in opened
+        if library.real_path and library.real_path not in mapped
+        for path in sorted(mapped)
+        if f"{os.path.basename(path)}.".startswith(f"{library.soname}.")
+    ]
+    if evidence:
+        severity: Severity = "warning" if gpu_wanted(snapshot) else "info"
+        yield finding("library-already-loaded", evidence=evidence, severity=severity)
 
 
 def _other_python_in_shell() -> Iterator[Finding]:

@@ -93,8 +93,16 @@ def python_in(folder: str) -> str:
             return os.path.abspath(prefix / name)
     if os.path.islink(prefix / _IN_PREFIX[0]):
         gone = os.path.realpath(prefix / _IN_PREFIX[0])
-        raise InputError(f"the Python of {prefix} links to {gone}, which is gone")
-    raise InputError(f"there is no Python in {prefix}")
+        raise InputError(
+            f"the Python of {prefix} links to {gone}, which is gone{unfinished_fix_hint(prefix)}"
+        )
+    raise InputError(f"there is no Python in {prefix}{unfinished_fix_hint(prefix)}")
+
+
+def unfinished_fix_hint(prefix: Path) -> str:
+    """A fix that was killed while conda replaced Python itself leaves none to run the probe."""
+    script = prefix / "tfdoctor-undo" / "unfinished" / "undo.sh"
+    return f". A fix was cut short there; to go back: sh {script}" if os.path.exists(script) else ""
 
 
 def find_prefix(env: str, trusted: bool = False) -> str:

@@ -91,14 +91,14 @@ SERVER = Machine("3.11", driver="580.65.06", capabilities=("8.0",), glibc="2.36"
 @pytest.mark.parametrize(
     ("machine", "requirements"),
     [
-        (SERVER, ("tensorflow[and-cuda]==2.22.0",)),
+        (SERVER, ("tensorflow[and-cuda]==2.22.1", "numpy<2.6")),
         (
             replace(SERVER, capabilities=("7.0",)),
-            ("tensorflow[and-cuda]==2.22.0", "nvidia-cudnn-cu12<9.11"),
+            ("tensorflow[and-cuda]==2.22.1", "numpy<2.6", "nvidia-cudnn-cu12<9.11"),
         ),
         (replace(SERVER, capabilities=("5.2",)), ("tensorflow[and-cuda]==2.16.2", "numpy<2")),
-        (replace(SERVER, glibc="2.17"), ("tensorflow[and-cuda]==2.20.0",)),
-        (replace(SERVER, wants_gpu=False), ("tensorflow==2.22.0",)),
+        (replace(SERVER, glibc="2.17"), ("tensorflow[and-cuda]==2.20.0", "numpy<2.6")),
+        (replace(SERVER, wants_gpu=False), ("tensorflow==2.22.1", "numpy<2.6")),
     ],
 )
 def test_known_machines(machine, requirements):

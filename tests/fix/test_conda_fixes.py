@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 
 import pytest
@@ -10,8 +11,10 @@ import pytest
 from tests.support.environments import CACHE
 from tests.support.hosts import LAPTOP, SERVER
 from tests.support.patients import Patient, scratch_folder
+from tests.support.sandbox import Sandbox, contents_of
 from tfdoctor.facts.conda import conda_name
 from tfdoctor.matrix import load_matrix
+from tfdoctor.remedies import CondaInstall, Remove
 
 pytestmark = pytest.mark.heavy
 CPU_BUILD = ("python=3.11", "tensorflow=2.14.0=cpu*", "numpy<2")
@@ -36,7 +39,7 @@ def tool(name):
 
 
 def everything_in(patient):
-    return patient.packages(), sorted(p.name for p in patient.prefix.glob("conda-meta/*.json"))
+    return contents_of(patient.prefix)
 
 
 def keep_the_name_mapping_local(project):
@@ -54,7 +57,7 @@ def patient():
 
 
 @pytest.mark.parametrize("name", ["micromamba", "mamba", "conda"])
-def test_numpy_is_taken_back_from_pip_and_the_undo_restores_both_lists(patient, name, tmp_path):
+def test_numpy_is_taken_back_from_pip_and_the_undo_restores_every_byte(patient, name, tmp_path):
     if name != "micromamba":
         (tmp_path / name).symlink_to(tool(name))
         patient.variables["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
@@ -104,17 +107,51 @@ def test_conda_forge_has_every_package_that_a_plan_may_cap():
         assert found, name
 
 
-def test_pixi_changes_its_manifest_and_the_undo_restores_it():
+@pytest.mark.parametrize("name", ["micromamba", "conda"])
+def test_a_conda_fix_that_is_broken_at_any_step_leaves_every_byte(name):
+    with scratch_folder() as folder, socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        create(folder / "env", "python=3.11", "six=1.16", "termcolor")
+        sandbox = Sandbox(folder, {"PATH": f"{folder}/tools:/usr/bin:/bin"})
+        sandbox.wrap(name, shutil.which(name) if name == "micromamba" else tool(name))
+        before = contents_of(sandbox.prefix)
+        new_packages = CondaInstall("install", ("six>=1.17", "absl-py"))
+        sandbox.write_script(Remove("remove", ("termcolor",), conda=True), new_packages)
+        channel = f"http://127.0.0.1:{refusing.getsockname()[1]}"
+        done = sandbox.shell(
+            f"CONDA_CHANNEL_ALIAS={channel} MAMBA_CHANNEL_ALIAS={channel} sh fix.sh"
+        )
+        assert "The download did not finish" in done.stderr
+        assert contents_of(sandbox.prefix) == before
+        for step in ("*--download-only", '*" remove "*', '*" install "*absl-py'):
+            for does in ("exit 9", "kill -TERM $1; sleep 60", "kill -KILL $1; sleep 60"):
+                sandbox.after(step, does)
+                assert sandbox.shell("sh fix.sh").returncode == 1
+                (folder / "reached").unlink()
+                if "KILL" in does and "download" in step:
+                    shutil.rmtree(sandbox.prefix / "tfdoctor-undo")
+                elif "KILL" in does:
+                    sandbox.undo()
+                assert contents_of(sandbox.prefix) == before, (step, does)
+
+
+@pytest.mark.parametrize("environment", ["default", "gpu"])
+def test_pixi_changes_the_environment_that_was_named_and_the_undo_restores_it(environment):
     pixi = tool("pixi")
     with scratch_folder() as project:
         subprocess.run([pixi, "init", "-c", "conda-forge", project], check=True)
         keep_the_name_mapping_local(project)
-        subprocess.run([pixi, "add", *CPU_BUILD], cwd=project, check=True)
-        patient = Patient(project / ".pixi/envs/default", SERVER, {"PIXI_EXE": str(pixi)})
-        before = (project / "pixi.toml").read_text(), everything_in(patient)
+        feature = ["--feature", "gpu"] if environment == "gpu" else []
+        subprocess.run([pixi, "add", *feature, *CPU_BUILD], cwd=project, check=True)
+        if feature:
+            declare = [pixi, "workspace", "environment", "add", "gpu", *feature]
+            subprocess.run(declare, cwd=project, check=True)
+        subprocess.run([pixi, "install", "--environment", environment], cwd=project, check=True)
+        patient = Patient(project / ".pixi/envs" / environment, SERVER, {"PIXI_EXE": str(pixi)})
+        before = contents_of(project)
         done, outcome = patient.apply_fix()
         assert (done.returncode, outcome["cured"]) == (0, ["cpu-only-build"])
         assert "cuda*" in (project / "pixi.toml").read_text()
         assert patient.ask_tensorflow() == (True, 2)
         patient.undo(outcome)
-        assert ((project / "pixi.toml").read_text(), everything_in(patient)) == before
+        assert contents_of(project) == before

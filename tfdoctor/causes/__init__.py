@@ -27,6 +27,11 @@ class Cause:
     group: str = ""  # the name of its file, unless given
     signatures: tuple[Any, ...] = ()  # read by tfdoctor.logs, which alone knows their form
 
+    @property
+    def is_about_the_build(self) -> bool:
+        """Whether it lies in the installed TensorFlow, its packages or its libraries."""
+        return self.group in ("packages", "libraries", "conda")
+
 
 def catalogue() -> Mapping[str, Cause]:
     return _causes()

@@ -29,3 +29,12 @@
     Python keeps what it has imported, and reads the rest from the new files. The report describes
     the new release.
   fix: Restart the kernel.
+
+- id: library-already-loaded
+  scope: environment
+  severity: warning
+  title: This process has already loaded another copy of a CUDA library
+  why: >-
+    A package such as PyTorch loaded its own copy first. TensorFlow will get that copy here, and
+    not the one that the report describes.
+  fix: Restart the kernel, and import TensorFlow before that package.

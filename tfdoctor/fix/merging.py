@@ -34,8 +34,6 @@ _CONDA_SPEC = re.compile(r"[A-Za-z_][\w.:=<>!~*,+-]*")
 _TENSORFLOW_PIN = re.compile(
     r"(?:intel-)?(?:tensorflow|tf-nightly)[\w-]*(?:\[.*\])?==?(\d[\w.+]*\w)"
 )
-# Causes of these groups are about the installed build: its packages, its files and its libraries.
-_ABOUT_THE_BUILD = ("packages", "libraries", "conda")
 
 
 def checked(snapshot: Snapshot, remedy: Remedy) -> Remedy:
@@ -156,7 +154,7 @@ def _replaces_the_build(snapshot: Snapshot, changes: Wanted[Remedy]) -> bool:
 
 
 def _is_about_the_build(cause: str) -> bool:
-    return cause in catalogue() and catalogue()[cause].group in _ABOUT_THE_BUILD
+    return cause in catalogue() and catalogue()[cause].is_about_the_build
 
 
 def _serves_a_build(remedy: Remedy) -> bool:
