@@ -3,10 +3,11 @@
 from typing import TypeVar
 
 from tfdoctor.facts.build import Build, installed_build
-from tfdoctor.facts.gpus import gpu_wanted
+from tfdoctor.facts.gpus import gpu_wanted, relevant_gpus
 from tfdoctor.model import Severity
 from tfdoctor.registry import Skip
 from tfdoctor.snapshot import Snapshot
+from tfdoctor.snapshot.machine import Gpu
 
 T = TypeVar("T")
 
@@ -33,6 +34,12 @@ def cuda_build(snapshot: Snapshot) -> Build:
     if known(build.flavour, "whether this build uses CUDA") != "cuda":
         raise Skip("this build does not use CUDA")
     return build
+
+
+def too_old_for(snapshot: Snapshot, build: Build) -> list[Gpu]:
+    """The cards that this build has no kernels for. No driver or compiler can change that."""
+    gpus, targets = relevant_gpus(snapshot), build.targets
+    return [gpu for gpu in gpus if targets and targets.fit(gpu.capability or "") == "too-old"]
 
 
 def where_gpu(snapshot: Snapshot, severity: Severity = "error") -> Severity:

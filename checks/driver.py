@@ -10,6 +10,7 @@ from tfdoctor.facts.gpus import (
     card_count,
     driver_version,
     release_in_name,
+    relevant_gpus,
 )
 from tfdoctor.facts.libraries import copies_of, search_order, was_not_found
 from tfdoctor.facts.machine import wsl_version
@@ -25,7 +26,7 @@ from tfdoctor.snapshot.machine import Driver, Nvml
 from tfdoctor.wording import counted
 
 from ._driver import cuinit_line, earlier_than
-from ._shared import cuda_build, known
+from ._shared import cuda_build, known, too_old_for
 
 _STUB_CODES, _MISMATCH_CODES = (-1, 34), (803, 804)
 _NOT_READY, _NO_FORWARD_COMPATIBILITY, _UNKNOWN = 802, 804, 999
@@ -240,6 +241,9 @@ def driver_too_old(snapshot: Snapshot) -> Iterator[Finding]:
     older = install_tensorflow(snapshot)
     stuck = any(isinstance(remedy, NoSafeFix) for remedy in older)
     upgrade = admin.upgrade_driver(snapshot, least, alternative=not stuck)
+    unserved = too_old_for(snapshot, build)
+    if unserved and (upgrade is None or len(unserved) == len(relevant_gpus(snapshot))):
+        raise Skip("gpu-too-old comes first")  # only another release helps, and it suits the driver
     supports = f"driver: {machine.driver}" + f", for CUDA up to {driver.version}" * bool(
         driver.version
     )

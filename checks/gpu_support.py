@@ -19,7 +19,7 @@ from tfdoctor.snapshot.machine import Gpu
 from tfdoctor.versions import numbers, satisfies
 from tfdoctor.wording import listed
 
-from ._shared import UNSOUND_INSTALL, cuda_build, known
+from ._shared import UNSOUND_INSTALL, cuda_build, known, too_old_for
 
 _USE_THE_OTHERS = Advice("name only the other GPUs in CUDA_VISIBLE_DEVICES", alternative=True)
 
@@ -28,7 +28,7 @@ _USE_THE_OTHERS = Advice("name only the other GPUs in CUDA_VISIBLE_DEVICES", alt
 def gpu_too_old(snapshot: Snapshot) -> Iterator[Finding]:
     build = cuda_build(snapshot)
     gpus, targets = _gpus(snapshot), known(build.targets, "what the build was compiled for")
-    old = [gpu for gpu in gpus if targets.fit(gpu.capability or "") == "too-old"]
+    old = too_old_for(snapshot, build)
     if old:
         listed_anyway = numbers(old[0].capability) >= LEAST_LISTED
         yield finding(

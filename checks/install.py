@@ -32,7 +32,11 @@ _VITAL = re.compile(
 _MOSTLY_GONE = 0.1
 
 
-@check("tensorflow-not-installed", needs=("tensorflow", "packages"))
+@check(
+    "tensorflow-not-installed",
+    needs=("tensorflow", "packages"),
+    unless=("python-version-unsupported",),
+)
 def tensorflow_not_installed(snapshot: Snapshot) -> Iterator[Finding]:
     facts, python = known(snapshot.tensorflow, "TensorFlow"), snapshot.python
     if facts.folder or tensorflow_distributions(snapshot):
@@ -70,7 +74,10 @@ def python_version_unsupported(snapshot: Snapshot) -> Iterator[Finding]:
     if reason:
         summary = f"No TensorFlow release has a wheel for {reason}"
         remedies = new_environment(machine, "this Python cannot have it")
-        yield finding("python-version-unsupported", summary, [], remedies, effect="import-fails")
+        evidence = [f"found: no TensorFlow for {python.executable}"]
+        yield finding(
+            "python-version-unsupported", summary, evidence, remedies, effect="import-fails"
+        )
 
 
 @check("tensorflow-gpu-package-removed", needs=("tensorflow", "packages"))

@@ -19,7 +19,7 @@ from tfdoctor.snapshot.software import Ptxas, Xla
 from tfdoctor.versions import numbers, satisfies
 from tfdoctor.wording import listed
 
-from ._shared import UNSOUND_INSTALL, cuda_build, known, where_gpu
+from ._shared import UNSOUND_INSTALL, cuda_build, known, too_old_for, where_gpu
 
 _UNLESS = UNSOUND_INSTALL[:2]
 _DATA_DIR = "--xla_gpu_cuda_data_dir="
@@ -85,9 +85,10 @@ def _unfit(snapshot: Snapshot, build: Build, ptxas: Ptxas) -> str | None:
         build.has("skips-unfit-ptxas") and satisfies(version, f">={matrix.ptxas.oldest_tried}")
     ):
         return f"is too old for this build's CUDA {build.cuda}"
+    unserved = too_old_for(snapshot, build)
     for gpu in relevant_gpus(snapshot):
         generation = matrix.generation(gpu.capability)
-        if generation and not satisfies(version, generation.cuda):
+        if generation and gpu not in unserved and not satisfies(version, generation.cuda):
             return f"cannot compile for the {gpu.name} (that takes CUDA {generation.cuda})"
     return None
 
