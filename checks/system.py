@@ -135,9 +135,14 @@ def host_out_of_memory(snapshot: Snapshot) -> Iterator[Finding]:
         remedy = Advice(text, "windows", (("wsl", "--shutdown"),))
     elif memory == host.memory and not in_job(snapshot):
         remedy = Advice("add memory or swap", "admin")
+    summary = f"{holder} has only {size(memory)} of memory, so training risks being killed"
+    limits = snapshot.limits
+    if limits and memory == limits.memory_high != limits.memory:
+        summary = f"This cgroup is slowed down once it uses {size(memory)} of memory (memory.high)"
+        remedy = Advice("have memory.high raised, which systemd calls MemoryHigh", "admin")
     yield finding(
         "host-out-of-memory",
-        f"{holder} has only {size(memory)} of memory, so training risks being killed",
+        summary,
         [f"swap: {size(host.swap)}"] if host.swap is not None else [],
         [remedy],
         severity="warning",

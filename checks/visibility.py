@@ -43,8 +43,7 @@ def gpu_hidden_by_env(snapshot: Snapshot) -> Iterator[Finding]:
     )
     # Where CUDA did not get as far as the variable, only a value that names no GPU is sure.
     if driver.init in (_NO_DEVICE, _INVALID_DEVICE) or (driver.init != 0 and value in ("", "-1")):
-        granted = any(map(snapshot.variable, ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS")))
-        if in_job(snapshot) and not granted:
+        if in_job(snapshot) and not _job_has_gpu(snapshot):
             if build and build.flavour == "cpu" and not snapshot.expect_gpu:
                 raise Skip("a CPU build in a job without a GPU")
             summary = f"This job was given none of the node's {counted(cards, 'GPU')}"
@@ -137,6 +136,17 @@ def gpu_not_found(snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
+def _job_has_gpu(snapshot: Snapshot) -> bool:
+    """PBS and LSF say so only in the variable: PBS by UUID, and LSF by index.
+
+    Users set an index too, so it counts only where the job's cgroup lets NVML see that card.
+    """
+    if snapshot.variable("SLURM_JOB_ID"):
+        return any(map(snapshot.variable, ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS")))
+    first = (snapshot.variable(_VISIBLE) or "").partition(",")[0]
+    return first.startswith(("GPU-", "MIG-")) or _is_index(first, len(known_gpus(snapshot)))
+
+
 def _request_gpu(snapshot: Snapshot) -> Remedy:
     if snapshot.variable("SLURM_JOB_ID"):
         partition = snapshot.variable("SLURM_JOB_PARTITION")
@@ -157,5 +167,6 @@ def _names_only_real_gpus(snapshot: Snapshot, value: str) -> bool:
     entries, gpus = value.split(","), known_gpus(snapshot)
     first = entries[0].strip()
     by_uuid = len(first) > 4 and any((gpu.uuid or "").startswith(first) for gpu in gpus)
+    by_uuid |= first.startswith("MIG-") and any(gpu.mig for gpu in gpus)
     real = by_uuid or _is_index(first, len(gpus) or card_count(snapshot))
     return real and len(set(entries)) == len(entries)

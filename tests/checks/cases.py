@@ -75,6 +75,8 @@ OPENMP = CONDA_MKL.conda("tensorflow-base", build="eigen_py37_0")
 ROOMY_WSL2 = WSL2.set(pinned={"granted": 4 * GIB, "refused": False, "run": {"state": "ok"}})
 V100S = HEALTHY.cards("Tesla V100", "7.0")
 IN_JOB = HEALTHY.variables(SLURM_JOB_ID="7")
+IN_PBS_JOB = HEALTHY.variables(PBS_JOBID="7.server")
+UUID = HEALTHY.data["nvml"]["devices"][0]["uuid"]
 PIP_NUMPY = CONDA_LAPTOP.package("numpy", "1.24.0", installer="pip")
 STUB = "/opt/cuda/lib64/stubs"
 XID = "NVRM: Xid (PCI:0000:01:00): {}, pid=1, name=python"
@@ -149,6 +151,16 @@ DRIVER = [
          HEALTHY.variables(CUDA_VISIBLE_DEVICES="1,0"), "error", "hides all 2 GPUs"),
     Case("gpu-hidden-by-env", IN_JOB.cuinit(100), IN_JOB.variables(SLURM_JOB_GPUS="0,1"), "error",
          "This job was given none"),
+    Case("gpu-hidden-by-env", IN_PBS_JOB.cuinit(100).variables(CUDA_VISIBLE_DEVICES=""),
+         IN_PBS_JOB.variables(CUDA_VISIBLE_DEVICES=UUID), "error", "This job was given none"),
+    Case("gpu-hidden-by-env",
+         IN_PBS_JOB.cuinit(100).variables(CUDA_VISIBLE_DEVICES="0").set(nvml__devices=[]),
+         IN_PBS_JOB.variables(CUDA_VISIBLE_DEVICES="0,1"), "error", "This job was given none"),
+    Case("driver-init-failed", IN_PBS_JOB.cuinit(100).variables(CUDA_VISIBLE_DEVICES=UUID),
+         IN_PBS_JOB, "error", "reason is unknown"),
+    Case("driver-init-failed",
+         HEALTHY.cuinit(100).variables(LSB_JOBID="7", CUDA_VISIBLE_DEVICES="1"),
+         HEALTHY.variables(LSB_JOBID="7"), "error", "reason is unknown"),
     Case("gpu-not-found", HEALTHY.set(**_machine_of(CPU_LAPTOP), expect_gpu=True),
          HEALTHY.set(expect_gpu=True), "error", "expected"),
     Case("gpu-too-small", HEALTHY.set(driver__devices__1__multiprocessors=7),
@@ -252,6 +264,8 @@ SYSTEM = [
          "path": "/x/libstdc++.so.6", "needed_by": f"{SITE}/tensorflow/libtensorflow_cc.so.2",
          "versions": ["GLIBCXX_3.4.9", "GLIBCXX_3.4.22"]}]).library_path("/x"),
          HEALTHY.library_path("/x"), "error", "GLIBCXX_3.4.22"),
+    Case("host-out-of-memory", HEALTHY.set(limits__memory_high=GIB),
+         HEALTHY.set(limits__memory_high=4 * GIB), "warning", "slowed down once it uses 1 GiB"),
     Case("shared-memory-too-small", HEALTHY.set(host__shared_memory=64 << 20),
          HEALTHY.set(host__shared_memory=GIB), "warning", "64 MiB"),
     Case("environment-variable-invalid", HEALTHY.variables(TF_FORCE_GPU_ALLOW_GROWTH="1"),

@@ -39,7 +39,9 @@ def test_the_k80_is_offered_no_flag_that_cannot_help():
     [("3.7", ["gpu-too-old"]), ("5.2", ["driver-too-old", "gpu-too-old"])],
 )
 def test_beside_a_newer_card_the_driver_counts_if_it_can_be_upgraded(capability, faults):
-    mixed = HEALTHY.set(driver__devices__0__capability=capability)
+    mixed = HEALTHY.set(
+        driver__devices__0__capability=capability, nvml__devices__0__capability=capability
+    )
     assert with_driver(mixed, "470.256.02").faults() == faults
 
 

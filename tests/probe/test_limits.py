@@ -39,3 +39,10 @@ def test_the_tightest_limit_of_any_ancestor_counts(tmp_path, files, wanted):
         write(tmp_path / path, text)
     found = limits.record(str(tmp_path))
     assert (found["cpu_quota"], found["memory"], found["tasks"]) == wanted
+
+
+def test_the_size_above_which_a_group_is_slowed_is_no_limit_that_kills(tmp_path):
+    for path, text in (V2 | {"sys/fs/cgroup/slurm/memory.high": "2048\n"}).items():
+        write(tmp_path / path, text)
+    found = limits.record(str(tmp_path))
+    assert (found["memory"], found["memory_high"]) == (4096, 2048)

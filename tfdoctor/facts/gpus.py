@@ -14,6 +14,9 @@ from tfdoctor.versions import numbers
 
 WSL_DRIVER_FOLDER = "/usr/lib/wsl/"
 _LEAST_MULTIPROCESSORS = 8
+_PASSED_THROUGH = ("vfio-pci", "pci-stub")
+# NVIDIA's PCI ids rise with time. These are where Blackwell, Turing, Maxwell and Kepler begin.
+_CAPABILITY_FROM_ID = {0x2900: "10.0", 0x1E00: "7.5", 0x1340: "5.0", 0: "3.5"}
 
 
 @view
@@ -24,7 +27,7 @@ def card_count(snapshot: Snapshot) -> int:
     nodes = kernel.device_nodes if kernel else {}
     return max(
         len(known_gpus(snapshot)),
-        sum(card.driver not in ("vfio-pci", "pci-stub") for card in cards),
+        sum(card.driver not in _PASSED_THROUGH for card in cards),
         sum(node[-1:].isdigit() for node in nodes),
         int(any(copy.path.startswith(WSL_DRIVER_FOLDER) for copy in copies)),
     )
@@ -48,6 +51,19 @@ def relevant_gpus(snapshot: Snapshot) -> tuple[Gpu, ...]:
     """The cards that an install has to suit."""
     gpus = listed_gpus(snapshot) or visible_gpus(snapshot) or known_gpus(snapshot)
     return tuple(gpu for gpu in gpus if numbers(gpu.capability))
+
+
+def rough_capabilities(snapshot: Snapshot) -> list[str]:
+    """Enough to choose a driver for all the cards. Where none runs, their PCI ids tell."""
+    known = [gpu.capability or "" for gpu in known_gpus(snapshot) if numbers(gpu.capability)]
+    ids = [
+        int(card.device or "", 16)
+        for card in (snapshot.kernel and snapshot.kernel.cards) or ()
+        if card.driver not in _PASSED_THROUGH and re.fullmatch(r"0x[0-9a-f]{4}", card.device or "")
+    ]
+    firsts = (max(first for first in _CAPABILITY_FROM_ID if first <= number) for number in ids)
+    # An old card beside newer ones only drives the screen, and must not hold their driver back.
+    return known or [_CAPABILITY_FROM_ID[first] for first in sorted(firsts)[-1:]]
 
 
 @view

@@ -86,7 +86,8 @@ def usable_cpus(snapshot: Snapshot) -> int | None:
 
 
 def usable_memory(snapshot: Snapshot) -> int | None:
-    sizes = (snapshot.host and snapshot.host.memory, snapshot.limits and snapshot.limits.memory)
+    host, limits = snapshot.host, snapshot.limits
+    sizes = (host and host.memory, limits and limits.memory, limits and limits.memory_high)
     return min((size for size in sizes if isinstance(size, int) and size), default=None)
 
 
@@ -97,15 +98,18 @@ def system_name(host: Host) -> str | None:
 
 def os_family(snapshot: Snapshot) -> str | None:
     """ "ubuntu", "debian" or "rhel", which decides an admin's commands."""
+    release = os_release(snapshot)
+    names = f"{release.get('id', '')} {release.get('id_like', '')}".replace("fedora", "rhel")
+    return next((each for each in ("ubuntu", "debian", "rhel") if each in names.split()), None)
+
+
+def os_release(snapshot: Snapshot) -> dict[str, str]:
+    """The fields of /etc/os-release, with their names in lower case."""
     from distro import LinuxDistribution
 
     lines = snapshot.host.os_release if snapshot.host else ()
     try:
         # Its public way in reads a file, and a snapshot has only the lines.
-        release = LinuxDistribution._parse_os_release_content(io.StringIO("\n".join(lines)))
+        return LinuxDistribution._parse_os_release_content(io.StringIO("\n".join(lines)))
     except ValueError:
-        return None
-    names = f"{release.get('id', '')} {release.get('id_like', '')}".replace(
-        "fedora", "rhel"
-    ).split()
-    return next((family for family in ("ubuntu", "debian", "rhel") if family in names), None)
+        return {}

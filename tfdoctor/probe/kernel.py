@@ -38,7 +38,9 @@ def _cards() -> Optional[List[Facts]]:
         vendor = (read(folder + "/vendor") or "").strip()
         if vendor == _NVIDIA and (read(folder + "/class") or "").startswith(_DISPLAY_CLASS):
             bound = os.readlink(folder + "/driver") if os.path.islink(folder + "/driver") else ""
-            cards.append({"address": address, "driver": os.path.basename(bound) or None})
+            device = (read(folder + "/device") or "").strip() or None
+            driver = os.path.basename(bound) or None
+            cards.append({"address": address, "driver": driver, "device": device})
     return cards
 
 

@@ -16,6 +16,7 @@ def record(root: str = "/") -> Facts:
         "affinity": len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None,
         "cpu_quota": _tightest(root, "cpu", _cpu_quota),
         "memory": _tightest(root, "memory", _memory_limit),
+        "memory_high": _tightest(root, "memory", lambda at: read_number(at + "/memory.high")),
         "tasks": _tightest(root, "pids", lambda folder: read_number(folder + "/pids.max")),
         "user_processes": _process_limit(),
     }

@@ -54,7 +54,8 @@ class NativeSurvey:
 
     def measure_pinned(self, children: Children, then: Callable[[], None]) -> None:
         available = host.memory_info().get("MemAvailable", 0)
-        limit = self._snapshot.get("limits", {}).get("memory") or available
+        limits = self._snapshot.get("limits", {})
+        limit = min(limits.get(name) or available for name in ("memory", "memory_high"))
         children.start(
             partial(cuda.measure_pinned, rules=self._rules, available=min(available, limit)),
             self._section("pinned"),

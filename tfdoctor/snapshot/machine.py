@@ -31,6 +31,7 @@ class Limits:
     affinity: int | None = None
     cpu_quota: float | None = None  # from the cgroup, as are memory and tasks
     memory: int | None = None
+    memory_high: int | None = None  # above it the group is slowed down, and not killed
     tasks: int | None = None
     user_processes: int | None = None
 
@@ -39,6 +40,7 @@ class Limits:
 class Card:
     address: str
     driver: str | None = None
+    device: str | None = None  # its PCI id, such as 0x20b0
 
 
 @dataclass(frozen=True)
