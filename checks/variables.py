@@ -10,8 +10,9 @@ from tfdoctor.facts.gpus import listed_gpus
 from tfdoctor.facts.machine import in_job
 from tfdoctor.facts.packages import installed
 from tfdoctor.model import Effect, Finding, Severity
+from tfdoctor.probe.credentials import MASK
 from tfdoctor.registry import check
-from tfdoctor.remedies import SetVariable
+from tfdoctor.remedies import Advice, Remedy, SetVariable
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.versions import numbers
 from tfdoctor.wording import listed
@@ -131,9 +132,10 @@ def _xla_flags(snapshot: Snapshot) -> Iterator[Finding]:
 def _invalid(
     summary: str, name: str, value: str | None, severity: Severity, effect: Effect | None = None
 ) -> Finding:
-    remedy = SetVariable(
-        f"unset {name}" if value is None else f"set {name} to {value}", name, value
-    )
+    text = f"unset {name}" if value is None else f"set {name} to {value}"
+    remedy: Remedy = SetVariable(text, name, value)
+    if MASK in (value or ""):  # a script would write the mask over the user's secret
+        remedy = Advice(f"{text}, with your own secret in the place of {MASK}")
     return finding(
         "environment-variable-invalid", summary, [], [remedy], severity=severity, effect=effect
     )

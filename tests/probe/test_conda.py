@@ -39,6 +39,24 @@ def test_a_channel_is_known_by_its_path_and_keeps_no_secret(tmp_path, data, fami
     assert "example" not in repr(record)
 
 
+@pytest.mark.parametrize(
+    "token",
+    [
+        "0a4d55a8d778e5022fab701977c5d840bbc486d0",
+        "tk-3f2504e0-4f89-11d3-9a0c-0305e82c3301",
+        "Xq7LmZ2vRb9K",
+        "pzkwqhxnvbtrlmdsfgjc",
+        "token/hunter2",
+    ],
+)
+@pytest.mark.parametrize("path", ["my-lab_ml4sci/{}", "{}/my-lab_ml4sci"])
+def test_a_token_is_dropped_wherever_the_address_has_it(tmp_path, path, token):
+    address = f"https://host.example/{path.format(token)}"
+    data = {"url": f"{address}/linux-64/a.conda", "depends": [f"{address}::cudnn >=9.3"]}
+    record = record_of(tmp_path, data)
+    assert (record.channel, record.depends) == ("my-lab_ml4sci", ("cudnn >=9.3",))
+
+
 @pytest.mark.parametrize("data", [b"", b'{"name": "tens', b"[]", b"\xff\xfe", b"[" * 100000])
 def test_a_corrupt_record_still_gives_what_its_name_says(tmp_path, data):
     record = record_of(tmp_path, data)

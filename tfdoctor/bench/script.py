@@ -6,7 +6,10 @@ DEFAULT_SECONDS = 20.0
 _ROOT = Path(__file__).parents[1]
 _PACKAGE = "_tfdoctor_probe"  # the probe's loader serves this name
 _BORROWED = (
-    *(f"probe/{name}" for name in ("children", "common", "host", "kernel", "limits")),
+    *(
+        f"probe/{name}"
+        for name in ("children", "common", "credentials", "host", "kernel", "limits")
+    ),
     *(f"probe/{name}" for name in ("boot", "spawn", "windows", "macos")),  # for other systems
     "watch/target/build",
     "watch/target/memory",

@@ -15,6 +15,9 @@ _OPENED = re.compile(
     r"|libstdcxx|libgomp"
 )
 _PLATFORM = re.compile(r"noarch|(linux|osx|win)-\w+")
+# A channel's name is made of words. Anything else in its address may be a token.
+_WORD = re.compile(r"[A-Z]?[a-z]{0,15}\d{0,4}|[a-z0-9]{1,6}|[A-Z]{1,10}")
+_LONGEST_NAME = 48
 
 
 def record(prefix: str) -> Optional[Facts]:
@@ -42,7 +45,8 @@ def read_record(path: str) -> Facts:
         return dict(facts, unreadable=describe(error))
     facts["channel"] = channel_path(data.get("url"), True) or channel_path(data.get("channel"))
     if "tensorflow" in name:
-        facts["depends"] = _texts(data.get("depends"))
+        # A dependency may start with its channel's address.
+        facts["depends"] = [each.rpartition("::")[2] for each in _texts(data.get("depends"))]
     return facts
 
 
@@ -51,14 +55,18 @@ def channel_path(address: Any, ends_in_file: bool = False) -> Optional[str]:
     if not isinstance(address, str):
         return None
     path = re.sub(r"^\w+://(.*@)?[^/]*|[?#].*", "", address, flags=re.DOTALL)
-    path = re.sub(r"(^|/)t/[^/]+|/label/[^/]+", "", path)
+    path = re.sub(r"(^|/)(t|tokens?|keys?|auth)/[^/]+|/label/[^/]+", "", path)
     parts = [part for part in path.split("/") if part]
     if ends_in_file:
         parts = parts[:-1]
     if parts and _PLATFORM.fullmatch(parts[-1]):
         parts.pop()
-    kept = "/".join(parts[-2:] if parts[-2:-1] == ["pkgs"] else parts[-1:])
-    return kept if re.fullmatch(r"[\w./-]{1,100}", kept) else None
+    parts = [part for part in parts if _is_name(part)]
+    return "/".join(parts[-2:] if parts[-2:-1] == ["pkgs"] else parts[-1:]) or None
+
+
+def _is_name(part: str) -> bool:
+    return len(part) <= _LONGEST_NAME and all(map(_WORD.fullmatch, re.split(r"[-_.]", part)))
 
 
 def _texts(value: Any) -> List[str]:

@@ -12,6 +12,7 @@ from typing import Any, Callable
 from . import build, host, interpreter, limits, packages, variables
 from .children import STOP_SIGNALS, Children, die_with, keep_exit_statuses
 from .common import Facts, describe, unique
+from .credentials import scrubbed
 
 FORMAT = "tfdoctor-snapshot"
 SCHEMA = 1
@@ -142,7 +143,7 @@ def main(request: Facts) -> None:
     except Stop:
         pass
     probe.children.stop()
-    _write(1, json.dumps(probe.snapshot))
+    _write(1, json.dumps(scrubbed(probe.snapshot)))
     os._exit(0)  # whatever a sitecustomize left running must not hold the answer back
 
 

@@ -1,6 +1,7 @@
 """Asks NVML about every card, including those that CUDA_VISIBLE_DEVICES hides."""
 
 import os
+import re
 from typing import Any, List, Optional, Tuple
 
 from .children import Channel
@@ -82,8 +83,13 @@ def _device(nvml: _Queries, index: int) -> Facts:
 
 
 def _process(process: Any) -> Facts:
-    name = read(os.path.join("/proc", str(process.pid), "comm"))
-    return {"pid": process.pid, "name": name and name.strip(), "memory": process.usedGpuMemory}
+    return {"pid": process.pid, "name": program_name(process.pid), "memory": process.usedGpuMemory}
+
+
+def program_name(pid: int) -> Optional[str]:
+    """Without the arguments that some programs put in their title."""
+    title = read(os.path.join("/proc", str(pid), "comm")) or ""
+    return re.split(r"[\s=]|://", title)[0] or None
 
 
 def _text(value: Any) -> Optional[str]:

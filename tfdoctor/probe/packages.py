@@ -43,7 +43,7 @@ def _distribution(folder: str) -> Facts:
         "location": os.path.dirname(folder),
         "installer": (read(os.path.join(folder, "INSTALLER"), 64) or "").strip() or None,
         "requires": [
-            re.sub(r"\s*@\s*\S+", "", requirement)  # a URL can hold a password
+            _without_address(requirement)
             for requirement in fields.get("Requires-Dist", [])
             if may_hold_tensorflow or not re.search(r"\bextra\s*==", requirement)
         ],
@@ -55,6 +55,15 @@ def _distribution(folder: str) -> Facts:
         facts["tags"] = re.findall(r"^Tag: (\S+)", wheel, re.MULTILINE)
         return dict(facts, files=compare_files(folder, _PACKAGE_FILE, False))
     return facts
+
+
+def _without_address(requirement: str) -> str:
+    """A URL can hold a password. A marker follows it only after a space."""
+    if "@" not in requirement and "://" not in requirement:
+        return requirement
+    name = re.split(r"@|://", requirement)[0].strip()
+    marker = re.search(r"\s;.*|;\s.*", requirement)
+    return name + (marker.group() if marker else "")
 
 
 def _header_fields(folder: str) -> Dict[str, List[str]]:

@@ -11,6 +11,7 @@ from typing import Callable, Dict
 from ...probe import host, kernel, limits
 from ...probe.children import Channel, Children, die_with, keep_exit_statuses
 from ...probe.common import Facts
+from ...probe.credentials import scrubbed
 from .devices import measure_devices, measure_rerun
 
 ANSWER = "tfdoctor-benchmark: "
@@ -33,7 +34,7 @@ def main(request: Facts) -> None:
         os.environ.update(settings)
         answer["rerun"] = _in_child(partial(measure_rerun, request=request), request)
         answer["rerun_settings"] = settings
-    print("\n" + ANSWER + json.dumps(answer), flush=True)
+    print("\n" + ANSWER + json.dumps(scrubbed(answer)), flush=True)
 
 
 def _in_child(job: Callable[[Channel], None], request: Facts) -> Facts:
