@@ -8,6 +8,7 @@ from tfdoctor.model import Severity
 from tfdoctor.registry import Skip
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.snapshot.machine import Gpu
+from tfdoctor.snapshot.software import Live
 
 T = TypeVar("T")
 
@@ -40,6 +41,16 @@ def too_old_for(snapshot: Snapshot, build: Build) -> list[Gpu]:
     """The cards that this build has no kernels for. No driver or compiler can change that."""
     gpus, targets = relevant_gpus(snapshot), build.targets
     return [gpu for gpu in gpus if targets and targets.fit(gpu.capability or "") == "too-old"]
+
+
+def live_step(live: Live) -> str:
+    """What TensorFlow was doing when it stopped, as the start of a sentence."""
+    if not live.imported:
+        return "`import tensorflow`"
+    if live.gpus is None:
+        return "Listing the GPUs"
+    what = "Starting to train" if live.run.step == "start" else f"The {live.run.step} step"
+    return f"{what} on {live.device}"
 
 
 def where_gpu(snapshot: Snapshot, severity: Severity = "error") -> Severity:

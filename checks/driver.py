@@ -14,6 +14,7 @@ from tfdoctor.facts.gpus import (
 )
 from tfdoctor.facts.libraries import copies_of, search_order, was_not_found
 from tfdoctor.facts.machine import wsl_version
+from tfdoctor.facts.ulimits import cuinit_lacks_room
 from tfdoctor.fix import admin
 from tfdoctor.fix.choose import Machine, driver_serves, least_driver
 from tfdoctor.fix.cures import install_tensorflow
@@ -89,6 +90,8 @@ def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
     driver, kernel = _with_cards(snapshot), known(snapshot.kernel, "the kernel's modules")
     nvml = snapshot.nvml.init if snapshot.nvml else None
     signs_of_life = kernel.module_version or kernel.device_nodes or nvml in (0, _NVML_MISMATCH)
+    if driver.run.refusal:
+        raise Skip("process-limit-too-low comes first")
     if driver.init == 0 or wsl_version(snapshot) or (signs_of_life and nvml != _NVML_NOT_LOADED):
         return
     evidence = [
@@ -212,6 +215,8 @@ def driver_uvm_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
 @check("driver-init-failed", needs=("driver",), unless=earlier_than("driver-init-failed"))
 def driver_init_failed(snapshot: Snapshot) -> Iterator[Finding]:
     driver, build, nvml = _with_cards(snapshot), installed_build(snapshot), snapshot.nvml
+    if cuinit_lacks_room(snapshot):
+        raise Skip("process-limit-too-low comes first")
     if driver.init:
         summary, evidence = "CUDA does not start, and the reason is unknown", cuinit_line(driver)
     elif nvml and nvml.init and build and build.flavour == "cuda" and build.has("needs-nvml"):

@@ -119,7 +119,7 @@ def tensorrt_not_found(snapshot: Snapshot) -> Iterator[Finding]:
     build, library = cuda_build(snapshot), opened(snapshot, "nvinfer")
     if library is None:
         raise Skip("this build does not use TensorRT")
-    if library.loaded:
+    if library.loaded or library.was_hindered:
         return
     copies = snapshot.search.copies if snapshot.search else ()
     present = list({c.real_path: c for c in copies if name_of(c.path) == "nvinfer"}.values())
@@ -146,6 +146,8 @@ def nccl_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
         raise Skip("only training on several GPUs needs NCCL")
     if library is None or not build.has("loads-nccl") or wheel not in wheel_pins(snapshot, build):
         raise Skip("this build has NCCL compiled in")
+    if library.was_hindered:
+        raise Skip(f"unknown: {library.soname}: {library.error}")
     # Some releases reach NCCL's wheel from another of their binaries, so a sound copy will do.
     copies = copies_of(snapshot, library.soname)
     if library.loaded or (was_not_found(library) and copies and not copies[0].problem):

@@ -6,13 +6,14 @@ from dataclasses import replace
 from tfdoctor.causes import finding
 from tfdoctor.facts.build import installed_build
 from tfdoctor.facts.gpus import listed_gpus
+from tfdoctor.hindrances import last_lines
 from tfdoctor.model import Effect, Finding
 from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.snapshot.software import Live
 
-_QUOTED_LINES = 6
+from ._shared import live_step
+
 _LONGEST_QUOTE = 400
 
 
@@ -20,7 +21,7 @@ _LONGEST_QUOTE = 400
 def import_failed(snapshot: Snapshot) -> Iterator[Finding]:
     live = _live(snapshot)
     if not live.imported:
-        yield _explained(live, "import-failed", "`import tensorflow`", "import-fails")
+        yield _explained(live, "import-failed", "import-fails")
 
 
 @check("listing-failed", unless=("import-fails", "no-gpus", "driver-unresponsive"))
@@ -30,10 +31,10 @@ def listing_failed(snapshot: Snapshot) -> Iterator[Finding]:
         raise Skip("the import failed")
     expected = len(listed_gpus(snapshot)) if build and build.flavour == "cuda" else 0
     if live.gpus is None:
-        yield _explained(live, "listing-failed", "Listing the GPUs", "no-gpus")
+        yield _explained(live, "listing-failed", "no-gpus")
     elif expected and not live.gpus:
         summary = f"TensorFlow lists no GPU, although the driver shows it {expected}"
-        yield _from_log(live, "no-gpus") or finding("listing-failed", summary, _quotes(live))
+        yield _from_log(live, "no-gpus") or finding("listing-failed", summary, last_lines(live.run))
 
 
 @check("training-failed", unless=("import-fails", "first-use-fails"))
@@ -42,8 +43,7 @@ def training_failed(snapshot: Snapshot) -> Iterator[Finding]:
     if live.gpus is None or live.run.step == "list":
         raise Skip("TensorFlow did not get as far as training")
     if live.run.state != "ok":
-        what = "Starting to train" if live.run.step == "start" else f"The {live.run.step} step"
-        yield _explained(live, "training-failed", f"{what} on {live.device}", None)
+        yield _explained(live, "training-failed", None)
 
 
 def _live(snapshot: Snapshot) -> Live:
@@ -54,16 +54,15 @@ def _live(snapshot: Snapshot) -> Live:
     return snapshot.live
 
 
-def _explained(live: Live, fallback: str, what: str, effect: Effect | None) -> Finding:
-    run = live.run
+def _explained(live: Live, fallback: str, effect: Effect | None) -> Finding:
+    run, what = live.run, live_step(live)
     if run.state == "timeout":
-        patience = Advice("on a slow disk or a first compilation, try a larger --timeout")
-        return finding(fallback, f"{what} gave {run.ending}", _quotes(live), [patience])
+        raise Skip("unknown: TensorFlow did not answer in time")
     ending = run.ending.partition("\n")[0][:_LONGEST_QUOTE]
     known = _from_log(live, effect)
     if known:
         return replace(known, evidence=(*known.evidence, f"seen: {what} failed: {ending}"))
-    return finding(fallback, f"{what} failed: {ending}", _quotes(live))
+    return finding(fallback, f"{what} failed: {ending}", last_lines(run))
 
 
 def _from_log(live: Live, effect: Effect | None) -> Finding | None:
@@ -74,8 +73,3 @@ def _from_log(live: Live, effect: Effect | None) -> Finding | None:
         if found.severity == "error" and (found.effect == "no-gpus") <= (effect == "no-gpus"):
             return replace(found, effect=None)
     return None
-
-
-def _quotes(live: Live) -> list[str]:
-    lines = [line.strip() for line in live.run.output.splitlines() if line.strip(" ^~")]
-    return [f"output: {line[:_LONGEST_QUOTE]}" for line in lines[-_QUOTED_LINES:]]

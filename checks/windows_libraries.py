@@ -118,7 +118,7 @@ def cudnn_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
 def _failures(snapshot: Snapshot) -> _Failures:
     failures = _Failures()
     for dll in known(snapshot.libraries, "which DLLs load").opened.values():
-        if dll.loaded:
+        if dll.loaded or dll.was_hindered:
             continue
         met, anywhere = _met(snapshot, dll.soname), _copies(snapshot, dll.soname)
         if met or not was_not_found(dll):

@@ -20,6 +20,7 @@ from tfdoctor.snapshot import Snapshot
 from tfdoctor.wording import counted, listed, size
 
 _FLAVOURS = {"cpu": "CPU-only build", "rocm": "ROCm build", "cuda": "CUDA build"}
+_NOT_LOADED = {"timeout": "is slow to load", "limited": "is kept out by a limit"}
 _USUAL_CPUS = ("x86_64", "AMD64")
 
 
@@ -158,7 +159,8 @@ def _libraries(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
             where = "" if origin.startswith(("pip", "conda")) else f", {library.path}"
             yield libraries.title(name), f"{version}, {origin}{where}"
         elif name in section.required:
-            yield libraries.title(name), f"{library.soname} does not load"
+            outcome = _NOT_LOADED.get(library.state, "does not load")
+            yield libraries.title(name), f"{library.soname} {outcome}"
     for ptxas in [each for each in snapshot.xla.ptxas if each.version][:1] if snapshot.xla else ():
         origin = libraries.origin(snapshot, ptxas.path)
         yield "ptxas", f"{ptxas.version}, {origin}" + f", {ptxas.path}" * (origin == "system")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from tfdoctor.facts.build import installed_build, is_shadowed
 from tfdoctor.facts.gpus import listed_gpus
 from tfdoctor.facts.machine import on_macos
+from tfdoctor.facts.ulimits import gpu_needs, maybe_too_low
 from tfdoctor.model import Finding, Verdict
 from tfdoctor.snapshot import Snapshot
 
@@ -15,7 +16,7 @@ def give_verdict(snapshot: Snapshot, findings: Iterable[Finding]) -> Verdict:
     live = snapshot.live
     if live and live.gpus is not None:
         return Verdict(True, live.gpus, "observed")
-    if live and live.run.state in ("failed", "crashed"):
+    if live and live.run.state in ("failed", "crashed", "limited"):
         return Verdict(live.imported, 0, "observed")
     effects = {finding.effect for finding in findings}
     if live and live.imported:
@@ -30,7 +31,7 @@ def give_verdict(snapshot: Snapshot, findings: Iterable[Finding]) -> Verdict:
     examined = snapshot.packages is not None and snapshot.trials and snapshot.trials.run.state
     if (
         "import-may-fail" in effects
-        or examined in (None, False, "interrupted")
+        or examined in (None, False, "interrupted", "crashed")
         or (live and live.run.state == "timeout")
         or (snapshot.tensorflow.plugins and not on_macos(snapshot))  # the import loads them
     ):
@@ -67,5 +68,9 @@ def _predicted_gpus(snapshot: Snapshot, ruled_out: bool) -> int | None:
     nvml_unknown = build.has("needs-nvml") and (snapshot.nvml is None or snapshot.nvml.init is None)
     if libraries is None or nvml_unknown or libraries.required.keys() - libraries.opened.keys():
         return None
-    loaded = all(libraries.opened[name].loaded for name in libraries.required)
-    return len(listed_gpus(snapshot)) if loaded else 0
+    required = [libraries.opened[name] for name in libraries.required]
+    if any(library.state == "timeout" for library in required):
+        return None
+    if not all(library.loaded for library in required):
+        return 0
+    return None if maybe_too_low(snapshot, gpu_needs(snapshot)) else len(listed_gpus(snapshot))

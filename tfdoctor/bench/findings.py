@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from tfdoctor.bench.baseline import slowdown
 from tfdoctor.bench.figures import step_rate
-from tfdoctor.bench.results import Attempt, DeviceResult, Outcome
+from tfdoctor.bench.results import DeviceResult, Outcome
 from tfdoctor.causes import finding
+from tfdoctor.hindrances import limit_too_low, too_slow
 from tfdoctor.logs import explain_text
 from tfdoctor.model import Finding, by_severity
 from tfdoctor.remedies import Advice, SetVariable
@@ -32,7 +33,7 @@ def judge_benchmark(
 ) -> tuple[Finding, ...]:
     found = [
         *_lost_gpu(outcome, baseline, expect_gpu),
-        *_failure(outcome.first),
+        *_failure(outcome),
         _misplaced_work(outcome.results),
         _stuck_loss(outcome.results),
         _oversubscription(outcome),
@@ -45,18 +46,28 @@ def judge_benchmark(
     return by_severity(by_id.values())
 
 
-def _failure(attempt: Attempt) -> list[Finding]:
-    run = attempt.run
+def _failure(outcome: Outcome) -> list[Finding]:
+    attempt, run = outcome.first, outcome.first.run
     if run.state == "ok":
         return []
+    if run.state == "timeout":
+        return [too_slow(f"The step `{run.step}`", run)]
+    if run.state == "limited":
+        return _limited(outcome, f"stops the benchmark at `{run.step}`")
     if run.error == "ModuleNotFoundError: No module named 'tensorflow'":
         return [finding("tensorflow-not-installed")]
-    crash = f"ended by {run.ended_by}" if run.ended_by else "no answer in time"
     logged = explain_text(f"{run.output or ''}\n{run.error or ''}\n")
     known = [each for each in logged if each.reaches("error") and each.effect != "no-gpus"]
-    evidence = [f"step: {run.step}", f"error: {run.error or crash}"]
+    evidence = [f"step: {run.step}", f"error: {run.error or f'ended by {run.ending}'}"]
     unexplained = "training-failed" if attempt.tensorflow else "import-failed"
     return known[:1] or [finding(unexplained, evidence=evidence)]
+
+
+def _limited(outcome: Outcome, harm: str) -> list[Finding]:
+    refusal = outcome.first.run.refusal
+    if refusal is None:
+        return []
+    return [limit_too_low(outcome.limits.ulimits, refusal.limits, harm, [f"seen: {refusal.said}"])]
 
 
 def _lost_gpu(
@@ -71,6 +82,8 @@ def _lost_gpu(
     if outcome.visible_devices is not None and outcome.visible_devices.strip() in ("", "-1"):
         summary = f"CUDA_VISIBLE_DEVICES={outcome.visible_devices!r} hides every GPU"
         return [finding("gpu-hidden-by-env", summary, severity=None if expect_gpu else "warning")]
+    if limited := _limited(outcome, "keeps TensorFlow from using a GPU"):
+        return limited
     evidence = ["found: an NVIDIA GPU in this machine"] if present else []
     evidence += [f"baseline: ran on {listed(had_one)}"] if had_one else []
     logged = explain_text(outcome.first.run.output or "")

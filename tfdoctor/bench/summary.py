@@ -43,6 +43,8 @@ def build_report(
 
 def _headline(outcome: Outcome) -> str:
     first = outcome.first
+    if not first.tensorflow and first.run.state == "timeout":
+        return "TensorFlow did not import in time, so nothing was measured."
     if not first.tensorflow:
         return "TensorFlow does not import, so nothing was measured."
     if not outcome.results:
@@ -64,6 +66,8 @@ def _why_unchecked(name: str, outcome: Outcome, baseline: Sequence[DeviceResult]
     results = outcome.results
     if not results:
         return "the benchmark did not finish"
+    if name == "cpu-fallback" and outcome.first.run.refusal and not outcome.first.gpus:
+        return "process-limit-too-low comes first"
     if name == "cpu-fallback" and not all(result.ran_on for result in results):
         return "TensorFlow did not show where the convolutions ran"
     if name == "thread-oversubscription":

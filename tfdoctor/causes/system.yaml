@@ -114,3 +114,26 @@
         - "{variable=TF_FORCE_GPU_ALLOW_GROWTH} environment variable is set but could not be parsed"
         - "Failed to parse the env-var ${variable:name} into"
       says: TensorFlow cannot read the value of {variable}
+
+- id: process-limit-too-low
+  scope: environment
+  severity: error
+  title: A limit set by ulimit leaves TensorFlow too little
+  why: >-
+    TensorFlow and CUDA's libraries take several GiB of address space, although they fill little of
+    it. Login nodes and some schedulers limit that, or data memory, open files or CPU time. The
+    errors then name a library, but the files are sound.
+  fix: Raise the limit, or work where it is higher, such as in a job. `ulimit -a` shows all limits.
+  does_not_work: Reinstalling the library that the error names.
+
+- id: too-slow-to-answer
+  scope: environment
+  severity: warning
+  title: TensorFlow or one of its libraries is too slow to be examined
+  why: >-
+    A network file system, a virus scanner or a busy machine can make the first load very slow, and
+    the first step on a new GPU may have to compile kernels. That is no sign of damage.
+  fix: >-
+    Run it again, since a second load is often fast, or give it a larger --timeout. If it stays slow,
+    keep the environment on a local disk.
+  does_not_work: Reinstalling.

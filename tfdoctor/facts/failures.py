@@ -34,8 +34,13 @@ class Failures:
 def library_failures(snapshot: Snapshot) -> Failures:
     failures = Failures()
     libraries = snapshot.libraries
-    for name, library in libraries.opened.items() if libraries else ():
-        if not library.loaded and libraries and (name in libraries.required or "cudnn" in name):
+    tried = libraries.opened if libraries else {}
+    hindered = {library.soname for library in tried.values() if library.was_hindered}
+    for name, library in tried.items():
+        needed = libraries and (name in libraries.required or "cudnn" in name)
+        # The probe went on without a slow library, which a later one may count on being loaded.
+        excused = {library.soname, (library.error or "").partition(":")[0]} & hindered
+        if needed and not library.loaded and not excused:
             _sort(snapshot, library, failures)
     build = installed_build(snapshot)
     for copy in list(failures.unreachable) if failures.missing else ():

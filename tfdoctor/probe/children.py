@@ -12,11 +12,13 @@ import sys
 import time
 from typing import Any, Callable, Dict, List, Optional, Tuple
 
+from . import ulimits
 from .common import Facts, describe
 
 _KEPT_OUTPUT = 24000
 _PR_SET_PDEATHSIG = 1
 _START_SECONDS = 20
+_SPARE_DESCRIPTORS = 8  # for the standard streams, the files being read, and starting a child
 STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
@@ -28,7 +30,7 @@ class Channel:
 
     def step(self, name: str, seconds: Optional[float] = None) -> None:
         """Announce a step, which restarts the deadline."""
-        self.send({"step": name, "seconds": seconds})
+        self.send({"step": name, "seconds": seconds, "held": ulimits.memory_in_use()})
 
     def record(self, **facts: Any) -> None:
         """Add facts to this child's section. A mapping is merged with the one before it."""
@@ -74,6 +76,7 @@ class Child:
         self.on_step: Optional[Callable[[str], None]] = None
         self._seconds = seconds
         self._run: Facts = {}
+        self._held: Dict[str, int] = {}
         self._finished = False
         self._unread = self._output = b""
         self._begin_by = time.monotonic() + seconds + _START_SECONDS
@@ -107,8 +110,19 @@ class Child:
         self._run["state"] = state
         if state != "ok" or self.facts.pop("keep_output", False):
             self._run["output"] = self._output.decode("utf-8", "replace")
+            self._note_refusal()
         self.facts.pop("keep_output", None)
         self.facts["run"] = self._run
+
+    def _note_refusal(self) -> None:
+        run = self._run
+        ending = run.get("error") or run.get("ended_by") or ""
+        refusal = ulimits.refusal_in(ending + "\n" + run["output"])
+        refusal = refusal or ulimits.silent_refusal(ending, self._held)
+        if refusal:
+            run["refusal"] = refusal
+            if run["state"] in ("failed", "crashed", "timeout"):
+                run["state"] = "limited"
 
     def _drain(self) -> None:
         messages, output = self.process.read()
@@ -122,7 +136,7 @@ class Child:
 
     def _take(self, message: Facts) -> None:
         if "step" in message:
-            self._run["step"] = message["step"]
+            self._run["step"], self._held = message["step"], message["held"]
             self._restart_deadline(message["seconds"])
             if self.on_step:
                 self.on_step(message["step"])
@@ -151,6 +165,8 @@ class Children:
         self._running: List[Child] = []
         self._started: List[Process] = []
         self.is_abandoned = False
+        open_files = ulimits.record().get("open_files", {}).get("soft", sys.maxsize)
+        self._most_at_once = max(1, (open_files - _SPARE_DESCRIPTORS) // 2)
         self._kind: Any = _Forked
         if spawn or not sys.platform.startswith("linux"):
             from .spawn import Spawned
@@ -158,16 +174,17 @@ class Children:
             self._kind = Spawned
 
     def start(self, job: Job, facts: Facts) -> Child:
+        self.wait(leave_running=self._most_at_once - 1)
         child = Child(self._kind(job), facts, self._seconds)
         self._running.append(child)
         self._started.append(child.process)
         return child
 
-    def wait(self) -> None:
-        while self._running and not self.is_abandoned:
+    def wait(self, leave_running: int = 0) -> None:
+        while len(self._running) > leave_running and not self.is_abandoned:
             self._kind.pause([child.process for child in self._running])
             for child in list(self._running):
-                if child.poll():
+                if child in self._running and child.poll():  # a `then` may have waited for it
                     self._running.remove(child)
                     if child.then:
                         child.then()
@@ -185,14 +202,17 @@ class Children:
 
 
 class _Forked(Process):
+    _all_pipes: List[int] = []  # noqa: RUF012 (the probe's ends of all children's pipes)
+
     def __init__(self, job: Job) -> None:
         self._messages, message_end = os.pipe()
         self._output, output_end = os.pipe()
         self._ending: Optional[str] = None
+        self._all_pipes += (self._messages, self._output)
         parent = os.getpid()
         self._pid = os.fork()
         if not self._pid:
-            work(job, message_end, lambda: _isolate_fork(parent, output_end))
+            work(job, message_end, lambda: _isolate_fork(parent, output_end, self._all_pipes))
         for descriptor in (message_end, output_end):
             os.close(descriptor)
         self._open_pipes = [self._messages, self._output]
@@ -209,14 +229,11 @@ class _Forked(Process):
     def ending(self) -> Optional[str]:
         if self._ending is None:
             try:
-                reaped, status = os.waitpid(self._pid, os.WNOHANG)
+                reaped, status, usage = os.wait4(self._pid, os.WNOHANG)
+                if reaped:
+                    self._ending = _ending_of(status, usage.ru_utime + usage.ru_stime)
             except ChildProcessError:  # a signal came between reaping it and noting that
-                reaped, status = self._pid, 0
-            if reaped:
-                signalled = os.WIFSIGNALED(status)
-                self._ending = how_it_ended(
-                    -os.WTERMSIG(status) if signalled else os.WEXITSTATUS(status)
-                )
+                self._ending = how_it_ended(0)
         return self._ending
 
     def read(self) -> Tuple[bytes, bytes]:
@@ -230,7 +247,9 @@ class _Forked(Process):
             except OSError:
                 pass
         while self._unclosed:  # a signal can cut this short, and then it is called again
-            os.close(self._unclosed.pop())
+            descriptor = self._unclosed.pop()
+            self._all_pipes.remove(descriptor)
+            os.close(descriptor)
 
     def _read(self, descriptor: int) -> bytes:
         if descriptor not in self._open_pipes:
@@ -295,7 +314,18 @@ def how_it_ended(code: int) -> str:
         return "signal {}".format(-code)
 
 
-def _isolate_fork(parent: int, output: int) -> None:
+def _ending_of(status: int, cpu_seconds: float) -> str:
+    if not os.WIFSIGNALED(status):
+        return how_it_ended(os.WEXITSTATUS(status))
+    # At a hard limit on CPU time, the kernel sends SIGKILL in the place of SIGXCPU.
+    limit = ulimits.record().get("cpu_seconds")
+    used_up = limit is not None and cpu_seconds > 0.8 * limit["soft"]
+    return "SIGXCPU" if used_up else how_it_ended(-os.WTERMSIG(status))
+
+
+def _isolate_fork(parent: int, output: int, inherited: List[int]) -> None:
+    while inherited:  # they would count against the job's own `ulimit -n`
+        os.close(inherited.pop())
     for number in (*STOP_SIGNALS, signal.SIGALRM):
         signal.signal(number, signal.SIG_DFL)
     os.setpgid(0, 0)

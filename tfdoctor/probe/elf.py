@@ -31,6 +31,7 @@ class ElfError(Exception):
 class Elf:
     def __init__(self, path: str) -> None:
         self.path = path
+        self.mapped_size = 0
         self.needed: List[str] = []
         self.search_tag = DT_RUNPATH
         self.search: List[str] = []
@@ -45,6 +46,7 @@ def read_elf(path: str, headers_only: bool = False) -> Elf:
             raise ElfError("not-a-file")
         with open(path, "rb") as file:
             reader = _Reader(file)
+            elf.mapped_size = reader.mapped_size()
             if not headers_only:
                 reader.read_dynamic(elf)
     except OSError as error:
@@ -83,6 +85,9 @@ class _Reader:
         for kind, offset, _, length in self._segments:
             if kind == PT_LOAD and offset + length > self._size:
                 raise ElfError("truncated")
+
+    def mapped_size(self) -> int:
+        return sum(length for kind, _, _, length in self._segments if kind == PT_LOAD)
 
     def read_dynamic(self, elf: Elf) -> None:
         entries = list(self._dynamic_entries())

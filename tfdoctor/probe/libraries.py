@@ -3,8 +3,10 @@
 import ctypes
 import re
 import sys
+import time
 from typing import Dict, List, Optional, Tuple
 
+from . import ulimits
 from .children import Channel, Children
 from .common import Facts, version_numbers
 from .opening import Loader, file_name, loader_of
@@ -30,7 +32,10 @@ def wanted_sonames(build: Facts, hints: Facts, toolkits: List[Facts]) -> Dict[st
 
 
 class Survey:
-    """One child opens them all. If a library kills it, another goes on without that one."""
+    """One child opens them all. If a library kills it, another goes on without that one.
+
+    On a slow disk it leaves the last ones untried, so that the probe still answers in time.
+    """
 
     def __init__(
         self, rules: Tuple[List[str], int], required: Dict[str, str], request: Facts, hints: Facts
@@ -42,6 +47,7 @@ class Survey:
         if self._optional and hints.get("tensorrt"):
             self._optional["nvinfer"] = "libnvinfer.so." + hints["tensorrt"]
         self._fatal: List[str] = []
+        self._give_up = time.monotonic() + request["deadline"] * 2 / 3
 
     def start(self, children: Children) -> None:
         children.start(self._survey, self.facts).then = lambda: self._go_on(children)
@@ -49,15 +55,23 @@ class Survey:
     def _go_on(self, children: Children) -> None:
         run = self.facts["run"]
         step = run.get("step")
-        if run["state"] not in ("crashed", "timeout") or not step or step in self._fatal:
+        if run["state"] not in ("crashed", "timeout", "limited") or not step or step in self._fatal:
             return
         self._fatal.append(step)
         action, name, soname = step.split(" ", 2)
         if action == "open":
-            error = run.get("ended_by") or "no answer in {:g} s".format(run["waited"])
-            self.facts["opened"][name] = {"soname": soname, "state": run["state"], "error": error}
+            error = run.get("ended_by") or run.get("error")
+            self.facts["opened"][name] = {
+                "soname": soname,
+                "state": run["state"],
+                "error": error or "no answer in {:g} s".format(run["waited"]),
+                "refusal": run.get("refusal"),
+            }
         del self.facts["run"]
         self.start(children)
+
+    def _may_take(self, step: str) -> bool:
+        return step not in self._fatal and time.monotonic() < self._give_up
 
     def _survey(self, channel: Channel) -> None:
         loader = Loader(*self._rules)
@@ -66,9 +80,9 @@ class Survey:
         def open_all(by: Loader, sonames: Dict[str, str]) -> None:
             for name, soname in sonames.items():
                 step = "open {} {}".format(name, soname)
-                if step not in self._fatal:
+                if self._may_take(step):
                     channel.step(step)
-                    opened[name] = by.open(soname)
+                    opened[name] = dict(by.open(soname), **ulimits.memory_in_use())
                     channel.record(opened={name: opened[name]})
 
         open_all(loader, self.facts["required"])
@@ -83,7 +97,7 @@ class Survey:
         for name in sorted(opened, key=lambda name: name == "cudnn"):
             soname = opened[name]["soname"]
             step = "ask {} {}".format(name, soname)
-            if soname in loader.handles and step not in self._fatal:
+            if soname in loader.handles and self._may_take(step):
                 channel.step(step)
                 opened[name].update(_versions(name, soname, loader.handles[soname]))
                 channel.record(opened={name: opened[name]})

@@ -4,6 +4,7 @@ import os
 import sys
 from typing import Callable, Iterator, List, Optional
 
+from . import ulimits
 from .common import Facts, read, read_number
 
 _UNLIMITED = 1 << 62  # cgroup v1 spells "no limit" as a number near 2**63
@@ -19,6 +20,7 @@ def record(root: str = "/") -> Facts:
         "memory_high": _tightest(root, "memory", lambda at: read_number(at + "/memory.high")),
         "tasks": _tightest(root, "pids", lambda folder: read_number(folder + "/pids.max")),
         "user_processes": _process_limit(),
+        "ulimits": ulimits.record(),
     }
 
 

@@ -9,6 +9,7 @@ import os
 import struct
 from typing import Dict, List, Optional, Tuple
 
+from . import ulimits
 from .common import Facts
 from .elf import (
     DT_NEEDED,
@@ -65,6 +66,8 @@ class Loader:
             handle = self._load_stand_in(b"", soname) and self._dl.dlopen(name, flags)
         if not handle:
             error = os.fsdecode(self._dl.dlerror() or b"")
+            if ulimits.refusal_in(error):  # that says nothing about the library
+                raise OSError(error)
             return {"soname": soname, "state": "failed", "error": error}
         self.handles[soname] = ctypes.CDLL(soname, handle=handle)
         path = os.fsdecode(self._link_map(handle).name)

@@ -25,6 +25,8 @@ class NativeSurvey:
     def start(self, children: Children) -> None:
         """The slowest children go first."""
         info = self._build.get("build_info") or {}
+        if self._binaries:
+            self._snapshot["mapped_size"] = sum(elf.mapped_size for elf in self._binaries.values())
         if self._binaries and info.get("is_cuda_build") == "True":
             required = libraries.wanted_sonames(self._build, self._hints, self._request["toolkits"])
             hints = self._hints

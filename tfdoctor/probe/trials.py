@@ -5,6 +5,7 @@ import re
 import sys
 from typing import Callable, List, Optional
 
+from . import ulimits
 from .children import Channel
 from .common import Facts, describe, entries, read, unique
 from .interpreter import module_file
@@ -55,6 +56,8 @@ def _trial(module: str, attempt: Callable[[], object]) -> Facts:
         attempt()
     except Exception as error:
         facts["error"] = describe(error)
+        if ulimits.refusal_in(facts["error"]):  # that says nothing about the package
+            raise
     version = getattr(sys.modules.get(module), "__version__", None)
     facts["version"] = version if isinstance(version, str) else None
     return facts

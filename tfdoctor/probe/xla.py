@@ -5,6 +5,7 @@ import os
 import re
 from typing import Dict, List, Optional
 
+from . import ulimits
 from .children import Channel
 from .common import Facts, path_variable, read, unique
 from .copies import package_folders, toolkit_roots
@@ -84,12 +85,13 @@ def _ptxas(channel: Channel, path: str) -> Facts:
 
     channel.step(path)
     try:
-        answer = subprocess.run([path, "--version"], stdout=subprocess.PIPE).stdout
+        done = subprocess.run([path, "--version"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        said, problem = done.stdout.decode("ascii", "replace"), "no version"
     except OSError as error:
-        return {"path": path, "error": error.strerror}
-    found = re.search(r"\bV(\d+\.\d+\.\d+)\b", answer.decode("ascii", "replace"))
-    return (
-        {"path": path, "version": found.group(1)}
-        if found
-        else {"path": path, "error": "no version"}
-    )
+        said = problem = str(error.strerror)
+    found = re.search(r"\bV(\d+\.\d+\.\d+)\b", said)
+    if found:
+        return {"path": path, "version": found.group(1)}
+    if ulimits.refusal_in(said):  # that says nothing about this ptxas
+        raise OSError(said)
+    return {"path": path, "error": problem}

@@ -41,6 +41,7 @@ class Snapshot:
     modules: dict[str, str | None] | None = None  # the file that each name would import
     conda: Conda | None = None
     tensorflow: TensorFlow | None = None
+    mapped_size: int | None = None  # the address space that TensorFlow's own binaries take
     linkage: Linkage | None = None
     msvc: Libraries | None = None  # the Visual C++ runtime
     search: Search | None = None

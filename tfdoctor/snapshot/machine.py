@@ -26,6 +26,12 @@ class Host:
 
 
 @dataclass(frozen=True)
+class Ulimit:
+    soft: int
+    hard: int | None = None  # None is unlimited
+
+
+@dataclass(frozen=True)
 class Limits:
     cpus: int | None = None
     affinity: int | None = None
@@ -34,6 +40,8 @@ class Limits:
     memory_high: int | None = None  # above it the group is slowed down, and not killed
     tasks: int | None = None
     user_processes: int | None = None
+    # Those that are set, of address_space, data, open_files and cpu_seconds.
+    ulimits: dict[str, Ulimit] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,19 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Refusal:
+    """A process said that it could not have something which these `ulimits` limit."""
+
+    limits: tuple[str, ...]
+    said: str
+
+
+@dataclass(frozen=True)
 class Run:
-    """How a disposable child ended: ok, failed (an exception), crashed, timeout or interrupted."""
+    """How a disposable child ended.
+
+    Its state is ok, failed (an exception), crashed, limited (by `ulimit`), timeout or interrupted.
+    """
 
     state: str = "interrupted"
     step: str | None = None  # the last one that it announced
@@ -13,6 +24,7 @@ class Run:
     ended_by: str | None = None  # such as SIGBUS
     waited: float | None = None
     output: str = ""
+    refusal: Refusal | None = None
 
     @property
     def died(self) -> bool:
@@ -27,7 +39,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Library:
-    """One attempt to open a soname: loaded, failed, crashed or timeout."""
+    """One attempt to open a soname: loaded, failed, crashed, limited or timeout."""
 
     soname: str
     state: str
@@ -36,6 +48,15 @@ class Library:
     error: str | None = None  # the loader's own words, or the signal
     version: str | None = None  # as the library itself reports it
     built_for_cuda: str | None = None
+    refusal: Refusal | None = None
+    # Under a limit on memory: what the process held with this library and those before it.
+    address_space: int | None = None
+    data: int | None = None
+
+    @property
+    def was_hindered(self) -> bool:
+        """Time or a limit ran out, which says nothing about the file."""
+        return self.state in ("timeout", "limited")
 
     @property
     def loaded(self) -> bool:

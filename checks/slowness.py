@@ -1,0 +1,42 @@
+"""What gave no answer in time. That is no sign of damage, so nothing is to be reinstalled."""
+
+from collections.abc import Iterator
+
+from tfdoctor.causes import finding
+from tfdoctor.hindrances import too_slow
+from tfdoctor.model import Finding
+from tfdoctor.registry import check
+from tfdoctor.snapshot import Snapshot
+from tfdoctor.wording import listed
+
+from ._shared import any_build, live_step
+
+
+@check("too-slow-to-answer")
+def too_slow_to_answer(snapshot: Snapshot) -> Iterator[Finding]:
+    any_build(snapshot)
+    live = snapshot.live
+    driver_hangs = any(each and each.run.died for each in (snapshot.driver, snapshot.nvml))
+    if live and live.run.state == "timeout" and not driver_hangs:
+        yield too_slow(live_step(live), live.run)
+    if slow := dict(_slow_files(snapshot)):
+        yield finding(
+            "too-slow-to-answer",
+            f"{listed(slow, 4)} {'is' if len(slow) == 1 else 'are'} slow to load",
+            [f"waited: {name}: {outcome}" for name, outcome in slow.items()][:4],
+        )
+
+
+def _slow_files(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+    if libraries := snapshot.libraries:
+        for library in libraries.opened.values():
+            if library.state == "timeout":
+                yield library.soname, library.error or ""
+        untried = [soname for n, soname in libraries.required.items() if n not in libraries.opened]
+        if untried and libraries.run.state == "ok":
+            yield "CUDA", f"no time was left for {listed(untried, 3)}"
+    for section in (snapshot.linkage, snapshot.msvc, snapshot.trials, snapshot.xla):
+        if section and section.run.state == "timeout":
+            yield section.run.step or "A folder on the search path", section.run.ending
+    if snapshot.xla_flags and snapshot.xla_flags.run.state == "timeout":
+        yield "TensorFlow's own library", snapshot.xla_flags.run.ending

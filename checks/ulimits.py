@@ -1,0 +1,124 @@
+"""Limits of the process that keep a sound install from loading."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from tfdoctor.facts.build import Build, installed_build
+from tfdoctor.facts.gpus import gpu_wanted, listed_gpus
+from tfdoctor.facts.ulimits import (
+    Need,
+    cuinit_lacks_room,
+    gpu_needs,
+    import_needs,
+    maybe_too_low,
+    too_low,
+    ulimits,
+)
+from tfdoctor.hindrances import amount, limit_too_low
+from tfdoctor.model import Effect, Finding, Severity
+from tfdoctor.registry import check
+from tfdoctor.snapshot import Snapshot
+from tfdoctor.snapshot.native import Refusal
+from tfdoctor.snapshot.software import Live
+from tfdoctor.wording import listed
+
+from ._driver import cuinit_line
+from ._shared import where_gpu
+
+_NO_IMPORT, _NO_GPUS = "keeps TensorFlow from importing", "keeps TensorFlow from using a GPU"
+
+
+@check("process-limit-too-low", needs=("limits",))
+def process_limit_too_low(snapshot: Snapshot) -> Iterator[Finding]:
+    """Each kind of sign gives its first finding, and the report merges them."""
+    build, live = installed_build(snapshot), snapshot.live
+    if live and (seen := _seen(snapshot, live)):
+        yield seen
+        return
+    signs = []
+    if build and not (live and live.imported):
+        signs.append(_against_import(snapshot))
+    signs.append(_against_driver(snapshot))
+    if build and build.flavour == "cuda":
+        signs.append(_against_libraries(snapshot, build, bool(live and live.gpus is not None)))
+    for found in signs:
+        yield from islice(found, 1)
+
+
+def _seen(snapshot: Snapshot, live: Live) -> Finding | None:
+    refusal = live.run.refusal
+    if refusal is None:
+        return None
+    if not live.imported:
+        return _refused(snapshot, refusal, _NO_IMPORT, "import-fails")
+    if live.gpus is None or (not live.gpus and listed_gpus(snapshot)):
+        return _refused(snapshot, refusal, _NO_GPUS, "no-gpus")
+    if live.run.state == "limited":
+        return _refused(snapshot, refusal, "keeps TensorFlow from training", "first-use-fails")
+    return None
+
+
+def _against_import(snapshot: Snapshot) -> Iterator[Finding]:
+    for section in (snapshot.linkage, snapshot.trials):
+        if section and section.run.refusal:
+            yield _refused(snapshot, section.run.refusal, _NO_IMPORT, "import-fails")
+    needs = import_needs(snapshot)
+    if names := too_low(snapshot, needs):
+        yield _short(snapshot, names, needs, _NO_IMPORT, "error", "import-fails")
+    if names := maybe_too_low(snapshot, needs):
+        harm = "may keep TensorFlow from importing"
+        yield _short(snapshot, names, needs, harm, "warning", "import-may-fail")
+
+
+def _against_driver(snapshot: Snapshot) -> Iterator[Finding]:
+    driver = snapshot.driver
+    if driver and cuinit_lacks_room(snapshot):
+        harm, evidence = "leaves CUDA no room to start", [cuinit_line(driver)]
+        yield limit_too_low(ulimits(snapshot), ["address_space"], harm, evidence, effect="no-gpus")
+    for section in (driver, snapshot.nvml):
+        if section and section.run.refusal:
+            yield _refused(snapshot, section.run.refusal, "keeps the driver out", "no-gpus")
+
+
+def _against_libraries(snapshot: Snapshot, build: Build, was_listed: bool) -> Iterator[Finding]:
+    section, needs = snapshot.libraries, gpu_needs(snapshot)
+    starved = (
+        {name: each for name, each in section.opened.items() if each.refusal} if section else {}
+    )
+    if section and (refusal := next((each.refusal for each in starved.values()), None)):
+        sonames = (library.soname for library in starved.values())
+        at_listing = starved.keys() & section.required.keys() or too_low(snapshot, needs)
+        effect: Effect = "no-gpus" if at_listing else "first-use-fails"
+        harm = f"leaves {build.name} no room for {listed(sonames, 3)}"
+        yield _refused(snapshot, refusal, harm, effect, where_gpu(snapshot))
+    if snapshot.xla and snapshot.xla.run.refusal:
+        refusal, harm = snapshot.xla.run.refusal, "keeps ptxas from running"
+        yield _refused(snapshot, refusal, harm, "first-use-fails", where_gpu(snapshot))
+    if was_listed or not gpu_wanted(snapshot):
+        return
+    if names := too_low(snapshot, needs):
+        yield _short(snapshot, names, needs, _NO_GPUS, "error", "no-gpus")
+    if names := maybe_too_low(snapshot, needs):
+        harm = "may leave no room for CUDA's libraries"
+        yield _short(snapshot, names, needs, harm, "warning", None)
+
+
+def _refused(
+    snapshot: Snapshot, refusal: Refusal, harm: str, effect: Effect, severity: Severity = "error"
+) -> Finding:
+    evidence = [f"seen: {refusal.said}"]
+    return limit_too_low(ulimits(snapshot), refusal.limits, harm, evidence, severity, effect)
+
+
+def _short(
+    snapshot: Snapshot,
+    names: list[str],
+    needs: Mapping[str, Need],
+    harm: str,
+    severity: Severity,
+    effect: Effect | None,
+) -> Finding:
+    evidence = [
+        f"needed: up to {amount(name, needs[name].most)}, before any training" for name in names
+    ]
+    return limit_too_low(ulimits(snapshot), names, harm, evidence, severity, effect)

@@ -1,0 +1,80 @@
+"""The limits that `ulimit` sets, and the signs that a process has run into one."""
+
+import os
+import re
+import sys
+from typing import Dict, Optional
+
+from .common import Facts, read
+
+_RESOURCES = {
+    "address_space": "RLIMIT_AS",
+    "data": "RLIMIT_DATA",
+    "open_files": "RLIMIT_NOFILE",
+    "cpu_seconds": "RLIMIT_CPU",
+}
+_IN_STATUS = {"address_space": "VmSize", "data": "VmData"}
+# In the words of the loader, Python, C++, OpenBLAS and TensorFlow. Each thread needs a stack.
+_NO_MEMORY = (
+    r"failed to map segment|cannot map zero-fill|[Cc]annot allocate (?!memory in static TLS)"
+    r"|MemoryError|bad_alloc|[Mm]emory allocation (?:still )?fail|by allocator (?:mkl)?cpu"
+    r"|pthread_create|can't start new thread|Check failed: ret == 0 \(11|Thread creation failed"
+)
+_SIGNS = {
+    "address_space": _NO_MEMORY,
+    "data": _NO_MEMORY,
+    "open_files": "Too many open files",
+    "cpu_seconds": "SIGXCPU",
+}
+# Not SIGBUS, which a file that is cut short gives, nor SIGILL.
+_SILENT_ENDINGS = ("SIGSEGV", "SIGABRT", "SystemError")
+# The most that an import, a library or a step of training takes at once.
+_ONE_STEP = {"address_space": 2 << 30, "data": 600 << 20}
+# Our small jobs stay far below this. The same words then mean something else, such as noexec.
+_OUT_OF_REACH, _FOR_EACH_CPU = 16 << 30, 256 << 20
+
+
+def record() -> Dict[str, Facts]:
+    """Those that are set."""
+    if sys.platform == "win32":
+        return {}
+    import resource
+
+    pairs = {name: resource.getrlimit(getattr(resource, kind)) for name, kind in _RESOURCES.items()}
+    return {
+        name: {"soft": soft, "hard": None if hard == resource.RLIM_INFINITY else hard}
+        for name, (soft, hard) in pairs.items()
+        if soft != resource.RLIM_INFINITY
+    }
+
+
+def refusal_in(text: str) -> Optional[Facts]:
+    """The line in which a process says that it was refused something that is limited here."""
+    out_of_reach = _OUT_OF_REACH + _FOR_EACH_CPU * (os.cpu_count() or 1)
+    near = [name for name, limit in record().items() if limit["soft"] < out_of_reach]
+    for line in text.splitlines():
+        signs = {name: re.search(_SIGNS[name], line) for name in near}
+        met = {name: sign.end() for name, sign in signs.items() if sign}
+        if met:
+            end = max(met.values())
+            return {"limits": list(met), "said": line[max(0, end - 200) : end + 60].strip()}
+    return None
+
+
+def silent_refusal(ending: str, held: Dict[str, int]) -> Optional[Facts]:
+    """Native code that gets no memory often just dies. `held` is from the start of that step."""
+    limits = record()
+    near = [name for name in held if limits[name]["soft"] - held[name] < _ONE_STEP[name]]
+    if near and ending.startswith(_SILENT_ENDINGS):
+        return {"limits": near, "said": "close to the limit, it ended by " + ending[:200]}
+    return None
+
+
+def memory_in_use() -> Dict[str, int]:
+    """What this process holds of each kind of memory that is limited."""
+    held = {}
+    for name in record().keys() & _IN_STATUS.keys():
+        found = re.search(_IN_STATUS[name] + r":\s+(\d+) kB", read("/proc/self/status") or "")
+        if found:
+            held[name] = int(found.group(1)) << 10
+    return held
