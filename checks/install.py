@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tfdoctor.causes import finding
-from tfdoctor.facts.build import installed_build, is_shadowed, parent, tensorflow_distributions
+from tfdoctor.facts.build import (
+    Build,
+    installed_build,
+    is_shadowed,
+    parent,
+    tensorflow_distributions,
+)
 from tfdoctor.facts.conda import describe
 from tfdoctor.facts.gpus import card_count, gpu_wanted
 from tfdoctor.facts.machine import entries_naming, in_job, is_login_node
@@ -155,18 +161,24 @@ def install_corrupted(snapshot: Snapshot) -> Iterator[Finding]:
     damaged = dict(snapshot.linkage.damaged) if snapshot.linkage else {}
     files = package.files if package else None
     missing = list(files.missing if files else ())
+    changed = files.changed if files else ()
+    spoiled = {path: problem for path, problem in snapshot.damaged_files.items() if path in changed}
+    damaged |= {path: "the import fails in it" for path in changed if path in _last_frame(snapshot)}
     if (
         build and build.conda
     ):  # its recipes move binaries and vendored code after the RECORD is made
         missing = [path for path in missing if path.endswith(".py") and "/python/" in path]
     if build and snapshot.tensorflow and snapshot.tensorflow.imported_file is None:
         missing.insert(0, "tensorflow/__init__.py")
-    if build and not damaged and not missing:
+    if build and not (damaged or missing or spoiled):
+        if changed and not build.conda and not (snapshot.live and snapshot.live.imported):
+            yield _edited(build, changed)
         return
     gone = files.missing_count if files else 0
-    vital = build is None or damaged or any(map(_VITAL.match, missing))
+    vital = build is None or damaged or any(map(_VITAL.match, [*missing, *spoiled]))
     mostly = files is not None and gone > _MOSTLY_GONE * (gone + files.intact_count)
     effect: Effect = "import-fails" if vital or mostly else "import-may-fail"
+    damaged = damaged or dict(list(spoiled.items())[:3])
     lacks = f"lacks {counted(gone, 'file')} of its own" if gone else "is damaged"
     yield finding(
         "install-corrupted",
@@ -176,6 +188,31 @@ def install_corrupted(snapshot: Snapshot) -> Iterator[Finding]:
         repair_tensorflow(snapshot),
         severity="error" if effect == "import-fails" else "warning",
         effect=effect,
+    )
+
+
+def _last_frame(snapshot: Snapshot) -> str:
+    """The line of the traceback that says where a real import failed."""
+    live = snapshot.live
+    output = live.run.output if live and not live.imported and live.run.state == "failed" else ""
+    return output.rpartition('File "')[2].partition("\n")[0].replace("\\", "/")
+
+
+def _edited(build: Build, changed: tuple[str, ...]) -> Finding:
+    """People patch and strip these files on purpose, and a reinstall would undo that."""
+    return finding(
+        "install-corrupted",
+        f"Files of {build.name} have changed since it was installed, so only trying tells whether "
+        "it imports",
+        [f"changed: {path}" for path in changed[:3]],
+        [
+            Advice(
+                "run tfdoctor check without --quick; if nobody changed them on purpose, reinstall"
+            )
+        ],
+        severity="info",
+        effect="import-may-fail",
+        why="Their sizes differ from those that the installer recorded.",
     )
 
 

@@ -42,6 +42,7 @@ def test_a_healthy_cpu_is_measured_under_a_progress_bar_and_compared(tmp_path):
     low, high = result["steps_per_second_low"], result["steps_per_second_high"]
     assert 0 < low <= result["steps_per_second"] <= high
     assert all(result[name] > 0 for name in ("matmul_flops_float32", "peak_host_memory", "threads"))
+    assert 0 <= result["other_cpu_share"] < 1
     assert result["growth_per_epoch"] is not None
     assert result["matmul_flops_mixed"] is result["host_to_device_bytes_per_second"] is None
 

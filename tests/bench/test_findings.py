@@ -12,8 +12,8 @@ from tfdoctor.bench.summary import build_report
 from tfdoctor.bench.target.main import ANSWER
 from tfdoctor.report import render
 from tfdoctor.selection import Selection
-from tfdoctor.snapshot.machine import Card, Kernel
-from tfdoctor.snapshot.native import Run
+from tfdoctor.snapshot.machine import Card, Kernel, Limits, Ulimit
+from tfdoctor.snapshot.native import Refusal, Run
 from tfdoctor.watch.messages import Setting, Threads
 from tfdoctor.wording import MIB
 
@@ -166,3 +166,24 @@ def test_a_later_releases_additions_are_ignored(tmp_path):
     path = tmp_path / "later.json"
     path.write_text('{"benchmark": [{"device": "CPU:0", "steps_per_second": 4, "watts": 9}]}')
     assert load_baseline(path) == (DeviceResult("CPU:0", 4.0),)
+
+
+@pytest.mark.parametrize(("rate", "severity"), [(50.0, "info"), (10.0, "warning")])
+def test_other_work_explains_only_so_much_of_a_slowdown(rate, severity):
+    outcome = Outcome(attempt(measured(rate, other_cpu_share=0.5)))
+    (found,) = judge_benchmark(outcome, [measured()])
+    assert found.severity == severity
+    assert "busy: other work took 50% of the CPUs" in found.evidence
+
+
+def test_a_baseline_from_a_busy_machine_clears_nothing():
+    baseline = [measured(other_cpu_share=0.5)]
+    report = build_report(Outcome(attempt(measured())), baseline, Selection(), False)
+    assert {check.id: check.status for check in report.checks}["slower-than-baseline"] == "skipped"
+
+
+def test_a_gpu_that_a_limit_keeps_out_is_no_silent_fallback():
+    refusal = Refusal(("address_space",), "libcufft.so.11: failed to map segment")
+    limits = Limits(ulimits={"address_space": Ulimit(2 << 30)})
+    first = attempt(measured(), run=Run("ok", refusal=refusal))
+    assert faults(Outcome(first, kernel=WITH_CARD, limits=limits)) == ["process-limit-too-low"]

@@ -56,6 +56,11 @@ def _tensorflow_files(**files):
     return old | files
 
 
+def limited(recorded, **soft):
+    ulimits = {name: {"soft": value, "hard": value} for name, value in soft.items()}
+    return recorded.set(limits__ulimits=ulimits, mapped_size=GIB)
+
+
 def _conda_lacks(path):
     files = _tensorflow_files(missing_count=1, missing=[path])
     return CONDA_LAPTOP.package("tensorflow", "2.14.0", installer="conda", files=files)
@@ -77,6 +82,8 @@ V100S = HEALTHY.cards("Tesla V100", "7.0")
 IN_JOB = HEALTHY.variables(SLURM_JOB_ID="7")
 IN_PBS_JOB = HEALTHY.variables(PBS_JOBID="7.server")
 UUID = HEALTHY.data["nvml"]["devices"][0]["uuid"]
+HIDER = {"module": "enum", "file": "/old/enum", "folder": "/old", "was_imported": True}
+NO_ANSWER = {"state": "timeout", "waited": 10}
 PIP_NUMPY = CONDA_LAPTOP.package("numpy", "1.24.0", installer="pip")
 STUB = "/opt/cuda/lib64/stubs"
 XID = "NVRM: Xid (PCI:0000:01:00): {}, pid=1, name=python"
@@ -266,6 +273,20 @@ SYSTEM = [
          HEALTHY.library_path("/x"), "error", "GLIBCXX_3.4.22"),
     Case("host-out-of-memory", HEALTHY.set(limits__memory_high=GIB),
          HEALTHY.set(limits__memory_high=4 * GIB), "warning", "slowed down once it uses 1 GiB"),
+    Case("process-limit-too-low", limited(HEALTHY, address_space=GIB),
+         limited(HEALTHY, address_space=64 * GIB), "error", "`ulimit -v 1048576` keeps"),
+    Case("process-limit-too-low", limited(HEALTHY, data=300 << 20), limited(HEALTHY, data=8 * GIB),
+         "warning", "`ulimit -d 307200` may keep"),
+    Case("process-limit-too-low", limited(HEALTHY, address_space=64 * GIB).cuinit(2),
+         limited(HEALTHY, open_files=256), "error", "leaves CUDA no room"),
+    Case("too-slow-to-answer",
+         HEALTHY.set(xla__run=NO_ANSWER | {"step": "/x/ptxas"}, xla__ptxas=[]),
+         HEALTHY, "warning", "/x/ptxas is slow"),
+    Case("too-slow-to-answer", HEALTHY.set(trials={"run": NO_ANSWER | {"step": "numpy"}}), HEALTHY,
+         "warning", "numpy is slow"),
+    Case("standard-module-hidden",
+         HEALTHY.set(hiders=[HIDER | {"run": {"state": "failed", "step": "numpy", "error": "E"}}]),
+         HEALTHY.set(hiders=[HIDER | {"run": {"state": "ok"}}]), "error", "/old/enum hides"),
     Case("shared-memory-too-small", HEALTHY.set(host__shared_memory=64 << 20),
          HEALTHY.set(host__shared_memory=GIB), "warning", "64 MiB"),
     Case("environment-variable-invalid", HEALTHY.variables(TF_FORCE_GPU_ALLOW_GROWTH="1"),
@@ -282,6 +303,12 @@ LIVE = [
     Case("import-failed", _live("failed", "import", "KeyError: 7", imported=False, gpus=None),
          _live(), "error", "KeyError: 7"),
     Case("listing-failed", _live(step="list", gpus=0), _live(step="list"), "error", "no GPU"),
+    Case("too-slow-to-answer", _live("timeout", "import", imported=False, gpus=None), _live(),
+         "error", "`import tensorflow` is slow"),
+    Case("too-slow-to-answer", _live("timeout", "list", gpus=None), _live(), "error",
+         "Listing the GPUs is slow"),
+    Case("too-slow-to-answer", _live("timeout", "xla"), _live(), "error",
+         "The xla step on GPU:0 is slow"),
     Case("training-failed", _live("failed", "dense", "KeyError: 7"), _live(), "error",
          "The dense step on GPU:0"),
 ]

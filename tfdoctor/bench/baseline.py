@@ -25,7 +25,7 @@ def ratio(figure: Figure, result: DeviceResult, earlier: DeviceResult | None) ->
 
 
 def slowdown(results: Sequence[DeviceResult], baseline: Sequence[DeviceResult]) -> Finding | None:
-    evidence, ratios, same_hardware = [], [], False
+    evidence, ratios, is_fault = [], [], False
     for result in results:
         earlier = counterpart(result, baseline)
         if not earlier or not (slower := _slower_figures(result, earlier)):
@@ -34,8 +34,12 @@ def slowdown(results: Sequence[DeviceResult], baseline: Sequence[DeviceResult]) 
             now, then = (figure.spell(figure.of(each) or 0) for each in (result, earlier))
             evidence.append(f"{figure.label}: {now} on {result.device}, down from {then}")
             ratios.append(share)
+        if result.was_crowded:
+            evidence.append(f"busy: other work took {result.other_cpu_share:.0%} of the CPUs")
         if earlier.device_name in (None, result.device_name):
-            same_hardware = True
+            is_fault |= any(
+                share < _left_by_others(result) * _SLOWER_TRAINING for _, share in slower
+            )
         else:
             evidence.append(f"hardware: the baseline's {result.device} was {earlier.device_name}")
         if earlier.tensorflow not in (None, result.tensorflow):
@@ -46,8 +50,13 @@ def slowdown(results: Sequence[DeviceResult], baseline: Sequence[DeviceResult]) 
         "slower-than-baseline",
         f"The benchmark has fallen to {min(ratios):.0%} of the baseline's speed",
         dict.fromkeys(evidence),
-        severity=None if same_hardware else "info",
+        severity=None if is_fault else "info",
     )
+
+
+def _left_by_others(result: DeviceResult) -> float:
+    """The share of its speed that a crowded run keeps. Threads also wait for a delayed fellow."""
+    return (1 - (result.other_cpu_share or 0)) ** 2 if result.was_crowded else 1.0
 
 
 def _slower_figures(result: DeviceResult, earlier: DeviceResult) -> list[tuple[Figure, float]]:

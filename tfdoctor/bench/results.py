@@ -15,6 +15,7 @@ from tfdoctor.watch.messages import Threads
 
 _LARGEST_BASELINE = 1 << 24
 _WARM_UP_EPOCHS = 2
+_CROWDED = 0.1
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class DeviceResult:
     startup_seconds: float | None = None
     compile_seconds: float | None = None
     cpu_seconds_per_step: float | None = None
+    other_cpu_share: float | None = None
     matmul_flops_float32: float | None = None
     matmul_flops_mixed: float | None = None
     host_to_device_bytes_per_second: float | None = None
@@ -50,6 +52,10 @@ class DeviceResult:
     def heap_curve(self) -> list[Point]:
         points = [Point(epoch, 0.0, heap) for epoch, heap in enumerate(self.heap_by_epoch, 1)]
         return points[_WARM_UP_EPOCHS - 1 :]
+
+    @property
+    def was_crowded(self) -> bool:
+        return (self.other_cpu_share or 0) >= _CROWDED
 
     @property
     def loss_fell(self) -> bool:

@@ -79,6 +79,11 @@ def _why_unchecked(name: str, outcome: Outcome, baseline: Sequence[DeviceResult]
         return "the heap can be read only from glibc's malloc"
     if name == "slower-than-baseline" and not any(counterpart(r, baseline) for r in results):
         return "the baseline has no result for this device and work" if baseline else "no baseline"
+    compared = [
+        each for r in results if (earlier := counterpart(r, baseline)) for each in (r, earlier)
+    ]
+    if name == "slower-than-baseline" and any(each.was_crowded for each in compared):
+        return "other work kept the CPUs busy, in this run or in the baseline's"
     return None
 
 
@@ -115,5 +120,7 @@ def _device_rows(result: DeviceResult, earlier: DeviceResult | None) -> Iterator
         yield "peak memory", listed(known)
     if result.growth_per_epoch is not None:
         yield "growth", f"{size(result.growth_per_epoch)} of heap with each epoch"
+    if result.was_crowded:
+        yield "other work", f"took {result.other_cpu_share:.0%} of the CPUs meanwhile"
     if result.threads:
         yield "threads", str(result.threads)

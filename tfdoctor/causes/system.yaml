@@ -137,3 +137,15 @@
     Run it again, since a second load is often fast, or give it a larger --timeout. If it stays slow,
     keep the environment on a local disk.
   does_not_work: Reinstalling.
+
+- id: standard-module-hidden
+  group: packages
+  scope: environment
+  severity: error
+  title: Another module hides one of Python's standard library
+  why: >-
+    The working folder and PYTHONPATH come before the standard library. A script named random.py
+    there, or a backport for an old Python such as dataclasses, typing or enum34, is imported in the
+    place of the real module. The error then appears in code that is sound.
+  fix: Rename the script, delete the backport, or take its folder off PYTHONPATH.
+  does_not_work: Reinstalling TensorFlow or the package that the traceback names.

@@ -25,6 +25,20 @@ sys.path.sort(
     )
 )
 
+
+def _is_impostor(name: str) -> bool:
+    """A .pth file or a sitecustomize may have imported such a stray module already."""
+    top = name.partition(".")[0]
+    file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or STANDARD_LIBRARY
+    real = os.path.join(STANDARD_LIBRARY, top)
+    is_elsewhere = not str(file).startswith(STANDARD_LIBRARY)
+    return is_elsewhere and (os.path.isfile(real + ".py") or os.path.isdir(real))
+
+
+for _name in filter(_is_impostor, list(sys.modules)):
+    del sys.modules[_name]
+STARTED_WITH = list(sys.modules)
+
 from importlib.machinery import ModuleSpec  # noqa: E402
 from typing import Any, Dict, Optional  # noqa: E402
 
@@ -51,5 +65,6 @@ class Importer:
 def start(sources: Dict[str, str], request: Dict[str, Any], module: str = "main") -> None:
     sys.meta_path.insert(0, Importer(sources))
     request.setdefault("user_path", USER_PATH)
+    request["started_with"] = STARTED_WITH
     request["user_writes_bytecode"] = USER_WRITES_BYTECODE
     __import__(PACKAGE + "." + module, fromlist=["main"]).main(request)

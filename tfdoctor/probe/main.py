@@ -9,7 +9,7 @@ import time
 from functools import partial
 from typing import Any, Callable
 
-from . import build, host, interpreter, limits, packages, variables
+from . import build, hiding, host, interpreter, limits, packages, variables
 from .children import STOP_SIGNALS, Children, die_with, keep_exit_statuses
 from .common import Facts, describe, unique
 from .credentials import scrubbed
@@ -43,6 +43,8 @@ class Probe:
         self._record("limits", limits.record)
         self._record("host", host.record)
         tensorflow = self.snapshot.get("tensorflow", {})
+        if tensorflow.get("folder"):
+            self._record("hiders", hiding.find, request)
         on_wsl2 = "/dev/dxg" in self.snapshot.get("host", {}).get("wsl_files", ())
         if not on_wsl2:
             self._attempt("live", self._start_live)
@@ -54,6 +56,7 @@ class Probe:
             self._attempt("trials", self._start_trials, tensorflow["folder"])
         self._record("python", interpreter.record, path)
         self._record("packages", packages.record, path)
+        self._record("damaged_files", packages.damaged_files, self.snapshot.get("packages", []))
         self._record("modules", build.modules, request["modules"], path)
         if os.path.isdir(os.path.join(sys.prefix, "conda-meta")):
             from . import conda
@@ -86,17 +89,24 @@ class Probe:
     def _start_trials(self, folder: str) -> None:
         from .trials import try_dependencies
 
+        hiders, path = self.snapshot.get("hiders", []), self.search_path
         self.children.start(
-            partial(try_dependencies, folder=folder, search_path=self.search_path),
+            partial(try_dependencies, folder=folder, search_path=hiding.standard_first(path)),
             self.snapshot.setdefault("trials", {}),
         )
+        hiding.start_trials(self.children, hiders, self.request, path)
 
     def _start_live(self) -> None:
+        hiders = self.snapshot.get("hiders", [])
+        # It would run without the working folder, and so show nothing of what a program meets.
+        if any(hider.get("lacks") for hider in hiders):
+            return
         if self.request["live"] and build.is_imported(self.snapshot.get("tensorflow", {})):
             from .live import observe
 
+            job = partial(observe, request=self.request, search_path=self.search_path)
             child = self.children.start(
-                partial(observe, request=self.request, search_path=self.search_path),
+                hiding.as_at_start(job, hiders, self.request),
                 self.snapshot.setdefault("live", {}),
             )
             if self.request["progress"]:

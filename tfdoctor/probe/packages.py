@@ -2,9 +2,11 @@
 
 import os
 import re
+import sys
 from typing import Dict, Iterator, List, Optional
 
 from .common import Facts, entries, read
+from .elf import problem_of
 
 _MOST_NAMED = 40
 # The paths that matter in a RECORD, which can have 15,000 lines.
@@ -30,6 +32,28 @@ def metadata_folders(search_path: List[str]) -> Iterator[str]:
 
 def record(search_path: List[str]) -> List[Facts]:
     return [_distribution(folder) for folder in metadata_folders(search_path)]
+
+
+def damaged_files(distributions: List[Facts]) -> Dict[str, str]:
+    """Of TensorFlow's files that have changed in size, those that nobody can have meant so."""
+    problems = {
+        path: _problem(os.path.join(package["location"], path))
+        for package in distributions
+        if _MAY_HOLD_TENSORFLOW.search(package["name"])
+        for path in (package.get("files") or {}).get("changed", ())
+    }
+    return {path: problem for path, problem in problems.items() if problem}
+
+
+def _problem(path: str) -> Optional[str]:
+    if not path.endswith(".py"):
+        return problem_of(path) if sys.platform.startswith("linux") else None
+    source = read(path, 1 << 24)
+    try:
+        compile((source or "").encode(), path, "exec")
+    except (SyntaxError, ValueError):
+        return "not valid Python"
+    return "empty" if source == "" else None
 
 
 def _distribution(folder: str) -> Facts:

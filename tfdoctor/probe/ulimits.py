@@ -7,6 +7,9 @@ from typing import Dict, Optional
 
 from .common import Facts, read
 
+if sys.platform != "win32":
+    import resource  # now, since a child's path may lead to somebody's resource.py
+
 _RESOURCES = {
     "address_space": "RLIMIT_AS",
     "data": "RLIMIT_DATA",
@@ -38,8 +41,6 @@ def record() -> Dict[str, Facts]:
     """Those that are set."""
     if sys.platform == "win32":
         return {}
-    import resource
-
     pairs = {name: resource.getrlimit(getattr(resource, kind)) for name, kind in _RESOURCES.items()}
     return {
         name: {"soft": soft, "hard": None if hard == resource.RLIM_INFINITY else hard}

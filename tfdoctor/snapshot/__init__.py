@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from tfdoctor.snapshot.hiding import Hider
 from tfdoctor.snapshot.machine import Driver, Host, Kernel, Limits, Nvml, Pinned
 from tfdoctor.snapshot.software import (
     Conda,
@@ -39,6 +40,8 @@ class Snapshot:
     python: Python | None = None
     packages: tuple[Distribution, ...] | None = None
     modules: dict[str, str | None] | None = None  # the file that each name would import
+    hiders: tuple[Hider, ...] | None = None
+    damaged_files: dict[str, str] = field(default_factory=dict)  # of TensorFlow, with the problem
     conda: Conda | None = None
     tensorflow: TensorFlow | None = None
     mapped_size: int | None = None  # the address space that TensorFlow's own binaries take

@@ -7,6 +7,7 @@ from typing import Any, Callable, List, Optional, Tuple
 
 from ...probe.common import Facts
 from ...watch.target.memory import Heap, read_sizes
+from .crowding import Crowding
 from .session import open_session
 
 # Stored results name their workload. Change this with the model, the data or the batch sizes.
@@ -90,6 +91,7 @@ def _run_epochs(trainer: _Trainer, seconds: float, progress: Callable[[float, st
     while warm_up < seconds / (EPOCHS + 1):
         steps, warm_up = steps + 1, warm_up + trainer.train(1)
     heap, rates, heaps = Heap(), [], []
+    crowding = Crowding()
     cpu_before = time.process_time()
     for epoch in range(EPOCHS):
         progress(epoch / EPOCHS, f"epoch {epoch + 1} of {EPOCHS}")
@@ -99,6 +101,7 @@ def _run_epochs(trainer: _Trainer, seconds: float, progress: Callable[[float, st
         "rates": rates,
         "steps": steps * EPOCHS,
         "cpu_seconds_per_step": (time.process_time() - cpu_before) / (steps * EPOCHS),
+        "other_cpu_share": crowding.share(),
         "heap_by_epoch": [] if None in heaps else heaps,
     }
 
