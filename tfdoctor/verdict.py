@@ -69,7 +69,7 @@ def _predicted_gpus(snapshot: Snapshot, ruled_out: bool) -> int | None:
     if libraries is None or nvml_unknown or libraries.required.keys() - libraries.opened.keys():
         return None
     required = [libraries.opened[name] for name in libraries.required]
-    if any(library.state == "timeout" for library in required):
+    if any(library.was_hindered and not library.refusal for library in required):
         return None
     if not all(library.loaded for library in required):
         return 0

@@ -76,6 +76,12 @@ def test_the_libraries_must_fit_beside_tensorflow(limit, gpus):
     assert patient.faults() == ([] if gpus else ["process-limit-too-low"])
 
 
+def test_a_library_whose_loader_was_killed_from_outside_is_not_broken():
+    killed = {"soname": "libcufft.so.11", "state": "crashed", "error": "SIGKILL"}
+    patient = HEALTHY.set(libraries__opened__cufft=killed, limits__memory=200 << 20)
+    assert (patient.faults(), patient.report().verdict.gpus) == (["host-out-of-memory"], None)
+
+
 def test_a_soft_limit_is_raised_by_the_user():
     patient = HEALTHY.set(limits__ulimits={"data": {"soft": 1 << 20}})
     assert patient.report().findings[0].remedies[0].commands == (("ulimit", "-S", "-d", "hard"),)

@@ -55,8 +55,8 @@ class Library:
 
     @property
     def was_hindered(self) -> bool:
-        """Time or a limit ran out, which says nothing about the file."""
-        return self.state in ("timeout", "limited")
+        """Time or a limit ran out, which says nothing about the file. A cgroup's sends SIGKILL."""
+        return self.state in ("timeout", "limited") or self.error == "SIGKILL"
 
     @property
     def loaded(self) -> bool:
