@@ -10,9 +10,11 @@ from tfdoctor.facts.gpus import (
     card_count,
     driver_version,
     release_in_name,
+    relevant_gpus,
 )
 from tfdoctor.facts.libraries import copies_of, search_order, was_not_found
 from tfdoctor.facts.machine import wsl_version
+from tfdoctor.facts.ulimits import cuinit_lacks_room
 from tfdoctor.fix import admin
 from tfdoctor.fix.choose import Machine, driver_serves, least_driver
 from tfdoctor.fix.cures import install_tensorflow
@@ -25,7 +27,7 @@ from tfdoctor.snapshot.machine import Driver, Nvml
 from tfdoctor.wording import counted
 
 from ._driver import cuinit_line, earlier_than
-from ._shared import cuda_build, known
+from ._shared import cuda_build, known, too_old_for
 
 _STUB_CODES, _MISMATCH_CODES = (-1, 34), (803, 804)
 _NOT_READY, _NO_FORWARD_COMPATIBILITY, _UNKNOWN = 802, 804, 999
@@ -88,6 +90,8 @@ def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
     driver, kernel = _with_cards(snapshot), known(snapshot.kernel, "the kernel's modules")
     nvml = snapshot.nvml.init if snapshot.nvml else None
     signs_of_life = kernel.module_version or kernel.device_nodes or nvml in (0, _NVML_MISMATCH)
+    if driver.run.refusal:
+        raise Skip("process-limit-too-low comes first")
     if driver.init == 0 or wsl_version(snapshot) or (signs_of_life and nvml != _NVML_NOT_LOADED):
         return
     evidence = [
@@ -211,6 +215,8 @@ def driver_uvm_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
 @check("driver-init-failed", needs=("driver",), unless=earlier_than("driver-init-failed"))
 def driver_init_failed(snapshot: Snapshot) -> Iterator[Finding]:
     driver, build, nvml = _with_cards(snapshot), installed_build(snapshot), snapshot.nvml
+    if cuinit_lacks_room(snapshot):
+        raise Skip("process-limit-too-low comes first")
     if driver.init:
         summary, evidence = "CUDA does not start, and the reason is unknown", cuinit_line(driver)
     elif nvml and nvml.init and build and build.flavour == "cuda" and build.has("needs-nvml"):
@@ -240,6 +246,9 @@ def driver_too_old(snapshot: Snapshot) -> Iterator[Finding]:
     older = install_tensorflow(snapshot)
     stuck = any(isinstance(remedy, NoSafeFix) for remedy in older)
     upgrade = admin.upgrade_driver(snapshot, least, alternative=not stuck)
+    unserved = too_old_for(snapshot, build)
+    if unserved and (upgrade is None or len(unserved) == len(relevant_gpus(snapshot))):
+        raise Skip("gpu-too-old comes first")  # only another release helps, and it suits the driver
     supports = f"driver: {machine.driver}" + f", for CUDA up to {driver.version}" * bool(
         driver.version
     )

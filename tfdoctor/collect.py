@@ -46,6 +46,8 @@ class ProbeRun:
         # Not `Thread.join`: before Python 3.13, Ctrl-C in it marks a running thread as ended.
         self._output_ended, self._errors_ended = threading.Event(), threading.Event()
         variables = dict(target.variables)
+        given = [name for name in ("PYTHONHOME", "PYTHONPATH") if variables.get(name)]
+        self._path_hint = "".join(f"; {name} is {variables[name]}" for name in given)
         variables.pop("PYTHONUNBUFFERED", None)  # with it, Python reads a script byte by byte
         try:
             # Its own session, so that Ctrl-C reaches it once, through us.
@@ -92,7 +94,7 @@ class ProbeRun:
         self._errors_ended.wait(1)
         said = self._last_words.decode("utf-8", "replace").strip()[:300]
         reason = said or f"it gave no snapshot and exit status {self._process.returncode}"
-        hint = unfinished_fix_hint(Path(self._python).parent.parent)
+        hint = unfinished_fix_hint(Path(self._python).parent.parent) or self._path_hint
         raise InputError(f"{self._python} is not a working Python 3.6 or later: {reason}{hint}")
 
     def stop(self) -> None:

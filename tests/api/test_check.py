@@ -8,7 +8,9 @@ import pytest
 import tfdoctor
 
 from ..support.cli import ROOT
+from ..support.cuda_wheels import cuda_library
 from ..support.environments import cpu_tensorflow, site_packages
+from ..support.patients import gpu_tensorflow
 
 
 def test_importing_tfdoctor_loads_nothing_else():
@@ -60,3 +62,16 @@ def test_a_wrong_argument_is_refused(arguments):
 def test_an_unknown_format_is_refused():
     with pytest.raises(tfdoctor.TfdoctorError, match="markdown"):
         tfdoctor.Report("A headline").render("layout")
+
+
+def test_a_cuda_library_that_this_process_has_loaded_from_elsewhere_is_named(tmp_path):
+    theirs = cuda_library(tmp_path / "libcudnn.so.9", "9.1.0")
+    code = f"""
+import ctypes, sys, tfdoctor
+sys.path.append({str(site_packages(gpu_tensorflow()))!r})
+for _ in range(2):
+    print([f.evidence for f in tfdoctor.check(quick=True, only="library-already-loaded").findings])
+    ctypes.CDLL({str(theirs)!r})
+"""
+    before, after = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    assert (before, f"loaded: {theirs}, in the place of" in after) == ("[]", True)

@@ -246,6 +246,9 @@ native-protobuf-clash:
 dependency-conflict:
   - "tensorflow 2.15.1 requires ml-dtypes~=0.3.1, but you have ml-dtypes 0.5.1 which is incompatible."
 
+dependency-too-new:
+  - "AttributeError: 'builtin_function_or_method' object has no attribute '_tf_api_names'"
+
 libstdcxx-too-old:
   - "ImportError: /usr/lib64/libstdc++.so.6: version `CXXABI_1.3.11' not found (required by libtensorflow_cc.so.2)"
   - "ImportError: /lib64/libm.so.6: version `GLIBC_2.27' not found (required by libtensorflow_framework.so.2)"

@@ -7,7 +7,13 @@ from dataclasses import replace
 import pytest
 
 from tests.support.cli import assert_refused, faults, report_of, tfdoctor
-from tests.support.environments import find_python, site_packages
+from tests.support.environments import (
+    NEWEST,
+    OWN_PYTHON,
+    find_python,
+    site_packages,
+    tried_versions,
+)
 from tests.support.hosts import A100, SERVER, Host, write
 
 
@@ -30,7 +36,8 @@ def test_every_part_runs_on_old_and_new_pythons(patient, version):
     for section in ("driver", "nvml", "libraries", "xla", "xla_flags", "linkage", "trials"):
         assert found[section]["run"]["state"] == "ok", found[section]["run"]
     assert [gpu["name"] for gpu in found["nvml"]["devices"]] == [A100.name] * 2
-    assert found["libraries"]["opened"]["cudnn"]["version"] == "9.99.0"
+    cudnn = tried_versions(NEWEST, OWN_PYTHON)["nvidia-cudnn-cu12"]
+    assert found["libraries"]["opened"]["cudnn"]["version"] == ".".join(cudnn.split(".")[:3])
 
 
 def test_python_2_is_refused_in_one_line():

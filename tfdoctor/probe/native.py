@@ -25,6 +25,8 @@ class NativeSurvey:
     def start(self, children: Children) -> None:
         """The slowest children go first."""
         info = self._build.get("build_info") or {}
+        if self._binaries:
+            self._snapshot["mapped_size"] = sum(elf.mapped_size for elf in self._binaries.values())
         if self._binaries and info.get("is_cuda_build") == "True":
             required = libraries.wanted_sonames(self._build, self._hints, self._request["toolkits"])
             hints = self._hints
@@ -54,7 +56,8 @@ class NativeSurvey:
 
     def measure_pinned(self, children: Children, then: Callable[[], None]) -> None:
         available = host.memory_info().get("MemAvailable", 0)
-        limit = self._snapshot.get("limits", {}).get("memory") or available
+        limits = self._snapshot.get("limits", {})
+        limit = min(limits.get(name) or available for name in ("memory", "memory_high"))
         children.start(
             partial(cuda.measure_pinned, rules=self._rules, available=min(available, limit)),
             self._section("pinned"),

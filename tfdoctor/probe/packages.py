@@ -2,9 +2,11 @@
 
 import os
 import re
+import sys
 from typing import Dict, Iterator, List, Optional
 
 from .common import Facts, entries, read
+from .elf import problem_of
 
 _MOST_NAMED = 40
 # The paths that matter in a RECORD, which can have 15,000 lines.
@@ -32,6 +34,28 @@ def record(search_path: List[str]) -> List[Facts]:
     return [_distribution(folder) for folder in metadata_folders(search_path)]
 
 
+def damaged_files(distributions: List[Facts]) -> Dict[str, str]:
+    """Of TensorFlow's files that have changed in size, those that nobody can have meant so."""
+    problems = {
+        path: _problem(os.path.join(package["location"], path))
+        for package in distributions
+        if _MAY_HOLD_TENSORFLOW.search(package["name"])
+        for path in (package.get("files") or {}).get("changed", ())
+    }
+    return {path: problem for path, problem in problems.items() if problem}
+
+
+def _problem(path: str) -> Optional[str]:
+    if not path.endswith(".py"):
+        return problem_of(path) if sys.platform.startswith("linux") else None
+    source = read(path, 1 << 24)
+    try:
+        compile((source or "").encode(), path, "exec")
+    except (SyntaxError, ValueError):
+        return "not valid Python"
+    return "empty" if source == "" else None
+
+
 def _distribution(folder: str) -> Facts:
     fields = _header_fields(folder)
     named, _, versioned = os.path.splitext(os.path.basename(folder))[0].partition("-")
@@ -43,7 +67,7 @@ def _distribution(folder: str) -> Facts:
         "location": os.path.dirname(folder),
         "installer": (read(os.path.join(folder, "INSTALLER"), 64) or "").strip() or None,
         "requires": [
-            re.sub(r"\s*@\s*\S+", "", requirement)  # a URL can hold a password
+            _without_address(requirement)
             for requirement in fields.get("Requires-Dist", [])
             if may_hold_tensorflow or not re.search(r"\bextra\s*==", requirement)
         ],
@@ -58,6 +82,15 @@ def _distribution(folder: str) -> Facts:
         facts["tags"] = re.findall(r"^Tag: (\S+)", wheel, re.MULTILINE)
         return dict(facts, files=compare_files(folder, _PACKAGE_FILE, False))
     return facts
+
+
+def _without_address(requirement: str) -> str:
+    """A URL can hold a password. A marker follows it only after a space."""
+    if "@" not in requirement and "://" not in requirement:
+        return requirement
+    name = re.split(r"@|://", requirement)[0].strip()
+    marker = re.search(r"\s;.*|;\s.*", requirement)
+    return name + (marker.group() if marker else "")
 
 
 def _header_fields(folder: str) -> Dict[str, List[str]]:

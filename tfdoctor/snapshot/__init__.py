@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from tfdoctor.snapshot.hiding import Hider
 from tfdoctor.snapshot.machine import Driver, Host, Kernel, Limits, Nvml, Pinned
 from tfdoctor.snapshot.software import (
     Conda,
@@ -29,6 +30,7 @@ class Snapshot:
     stopped: str | None = None  # "interrupted" or "deadline"
     failures: dict[str, str] = field(default_factory=dict)  # why a section is missing
     variables: dict[str, str] | None = None
+    masked: tuple[str, ...] = ()  # variables that held a secret, so no value may be built from them
     host: Host | None = None
     limits: Limits | None = None
     kernel: Kernel | None = None
@@ -38,8 +40,11 @@ class Snapshot:
     python: Python | None = None
     packages: tuple[Distribution, ...] | None = None
     modules: dict[str, str | None] | None = None  # the file that each name would import
+    hiders: tuple[Hider, ...] | None = None
+    damaged_files: dict[str, str] = field(default_factory=dict)  # of TensorFlow, with the problem
     conda: Conda | None = None
     tensorflow: TensorFlow | None = None
+    mapped_size: int | None = None  # the address space that TensorFlow's own binaries take
     linkage: Linkage | None = None
     msvc: Libraries | None = None  # the Visual C++ runtime
     search: Search | None = None

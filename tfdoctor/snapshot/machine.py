@@ -26,19 +26,29 @@ class Host:
 
 
 @dataclass(frozen=True)
+class Ulimit:
+    soft: int
+    hard: int | None = None  # None is unlimited
+
+
+@dataclass(frozen=True)
 class Limits:
     cpus: int | None = None
     affinity: int | None = None
     cpu_quota: float | None = None  # from the cgroup, as are memory and tasks
     memory: int | None = None
+    memory_high: int | None = None  # above it the group is slowed down, and not killed
     tasks: int | None = None
     user_processes: int | None = None
+    # Those that are set, of address_space, data, open_files and cpu_seconds.
+    ulimits: dict[str, Ulimit] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Card:
     address: str
     driver: str | None = None
+    device: str | None = None  # its PCI id, such as 0x20b0
 
 
 @dataclass(frozen=True)
