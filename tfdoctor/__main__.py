@@ -7,6 +7,12 @@ from tfdoctor.errors import INTERRUPTED
 
 def main() -> None:
     try:
+        from tfdoctor import isolation
+
+        isolation.arrange_path()
+        from tfdoctor import inheritance
+
+        inheritance.take_over()
         from tfdoctor.cli import app
 
         app.main()

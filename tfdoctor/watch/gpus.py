@@ -3,12 +3,12 @@
 import json
 import os
 import subprocess
-import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
 
 from tfdoctor.decode import decode
+from tfdoctor.isolation import helper_command
 
 _DRIVER_SIGNS = ("/proc/driver/nvidia/version", "/dev/nvidiactl", "/dev/dxg")
 
@@ -27,7 +27,7 @@ class GpuMonitor:
         self._reader: subprocess.Popen[bytes] | None = None
         if any(map(os.path.exists, _DRIVER_SIGNS)):
             self._reader = subprocess.Popen(
-                [sys.executable, "-m", "tfdoctor.watch.gpu_reader"],
+                helper_command("tfdoctor.watch.gpu_reader"),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
