@@ -18,28 +18,30 @@ def take_over() -> None:
     """Afterwards `os.environ` is the user's own, and `ignored_signals` is filled."""
     if sys.platform == "win32":
         return
-    ignored_signals.update(_ignored_at_start())
+    mask = os.environ.pop(_IGNORED, None)
+    ignored_signals.update(_ignored_at_start(int(mask or "0", 16)))
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # ignored, it would hide our children's statuses
-    if entries := _given_entries():
-        _restore_variables(entries)
+    with suppress(OSError):  # only Linux keeps the variables that a process was given
+        _restore_variables(_noted_entries() if mask else _own_entries())
 
 
-def _ignored_at_start() -> set[int]:
+def _ignored_at_start(mask: int) -> set[int]:
     by_python = {signal.SIGPIPE, signal.SIGXFSZ}
-    mask = int(os.environ.pop(_IGNORED, "0"), 16)
     now = {each for each in signal.valid_signals() if signal.getsignal(each) == signal.SIG_IGN}
     return {each for each in now if each not in by_python or mask >> (each - 1) & 1}
 
 
-def _given_entries() -> list[bytes]:
-    """From the launcher's notes, or without a launcher from Linux. Elsewhere there are none."""
+def _noted_entries() -> list[bytes]:
+    """By the launcher."""
     entries: list[bytes] = []
     while (entry := os.environb.get(b"%s%d" % (_GIVEN, len(entries)))) is not None:
         entries.append(entry)
-    if not entries:
-        with suppress(OSError), open("/proc/self/environ", "rb") as file:
-            entries = file.read().split(b"\0")
     return entries
+
+
+def _own_entries() -> list[bytes]:
+    with open("/proc/self/environ", "rb") as file:
+        return file.read().split(b"\0")
 
 
 def _restore_variables(entries: list[bytes]) -> None:

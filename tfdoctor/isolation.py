@@ -21,7 +21,10 @@ _RUN_MODULE = (
 def arrange_path() -> None:
     """A folder of the user's may add what tfdoctor lacks, but never replaces what it has."""
     entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    folders = [os.path.abspath(entry) for entry in entries] if any(entries) else []
+    try:
+        folders = [os.path.abspath(entry) for entry in entries] if any(entries) else []
+    except FileNotFoundError:  # the working folder has been deleted
+        folders = list(filter(os.path.isabs, entries))
     if not sys.flags.isolated:  # on Windows, and under `python -m tfdoctor`
         own = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
         sys.path.sort(key=lambda entry: entry in folders and entry != own)

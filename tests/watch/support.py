@@ -67,14 +67,28 @@ def watch(folder, *parts, environment=None, wrapper=(), **options):
     return Watched(done, json.loads(output.read_text()), program)
 
 
-def first_chart_row(label, folder, prefix=()):
+def first_chart_row(label, folder, prefix=(), format_name="text"):
     """Keeps a program waiting until a chart with this row is drawn, and gives the row."""
-    command = [*prefix, TFDOCTOR, "run", "--draw-every", "1", "-o", folder / "report", "--", "cat"]
+    options = ["--draw-every", "1", "--format", format_name, "-o", folder / "report"]
+    command = [*prefix, TFDOCTOR, "run", *options, "--", "cat"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
         # The bound turns a row that never comes into a failure.
         row = next((line for line in islice(run.stderr, 200) if label in line), "")
         run.communicate()
     return row
+
+
+def alone_and_watched(script, folder, **options):
+    """What a bash script prints with $RUN empty, and with `tfdoctor run` in its place."""
+    printed = []
+    for run in ("", f"{TFDOCTOR} run --format json --output {folder}/report.json --"):
+        lines = f"PATH={Path(sys.executable).parent}:$PATH\n{script.replace('$RUN', run)}"
+        done = subprocess.run(
+            ["bash", "-c", lines], cwd=folder, capture_output=True, text=True, **options
+        )
+        printed.append(done.stdout)
+    assert printed[0], done.stderr
+    return printed
 
 
 def old_tensorflow(requirement):

@@ -165,8 +165,23 @@ def test_gpu_memory_is_the_programs_own_where_nvml_knows_its_processes():
     monitor = GpuMonitor()
     monitor.close()
     monitor.gpus = (GpuMemory(16 * GIB, 5 * GIB, {"7": 2 * GIB, "8": 3 * GIB}),)
-    assert (monitor.used_by(frozenset({1})), monitor.whole_cards) == (5 * GIB, True)
-    assert (monitor.used_by(frozenset({7})), monitor.whole_cards) == (2 * GIB, False)
+    assert (monitor.used_by(frozenset({1})), monitor.used_by_all()) == (None, 5 * GIB)
+    assert (monitor.used_by(frozenset({7})), monitor.used_by_all()) == (2 * GIB, 5 * GIB)
+
+
+def test_a_tensor_is_measured_against_the_cards_that_the_program_uses():
+    monitor = GpuMonitor()
+    monitor.close()
+    display, silent = GpuMemory(GIB, 0, {}), GpuMemory(None, None, {})
+    monitor.gpus = (display, silent, GpuMemory(16 * GIB, GIB, {"7": GIB}))
+    assert monitor.smallest_card is None
+    monitor.used_by(frozenset({7}))
+    assert monitor.smallest_card == 16 * GIB
+
+
+def test_the_chart_never_mixes_the_programs_gpu_memory_with_that_of_others():
+    samples = [Sample(0, MIB, 1, 1, None, 9 * GIB), Sample(1, MIB, 1, 1, GIB, 10 * GIB)]
+    assert dict(chart_rows(samples, 80, "utf-8"))["GPU memory"].endswith("up to 1 GiB")
 
 
 def test_only_a_machine_without_a_gpu_makes_a_missing_driver_harmless():

@@ -106,10 +106,67 @@ def test_a_bystander_that_is_slow_to_die_does_not_double_a_signal(monkeypatch):
         assert forwarder._reached_the_group()
 
 
-def test_a_signal_that_was_ignored_stays_ignored(tmp_path):
-    source = "import signal; print(signal.getsignal(signal.SIGHUP) == signal.SIG_IGN)"
-    done = subprocess.run(["nohup", *command(tmp_path, source)], capture_output=True, text=True)
-    assert done.stdout == "True\n"
+@pytest.mark.parametrize(
+    ("ignored", "blocked"),
+    [("", ""), ("HUP PIPE CHLD WINCH", "USR1 TERM"), ("INT QUIT XFSZ TTOU", "PIPE RTMIN")],
+)
+def test_ignored_and_blocked_signals_are_handed_down(ignored, blocked):
+    def arrange():
+        for name in ignored.split():
+            signal.signal(signal.Signals[f"SIG{name}"], signal.SIG_IGN)
+        signal.pthread_sigmask(
+            signal.SIG_BLOCK, [signal.Signals[f"SIG{n}"] for n in blocked.split()]
+        )
+
+    show = ["grep", "-E", "^Sig(Ign|Blk)", "/proc/self/status", "/no/such/file"]
+    alone = subprocess.run(show, preexec_fn=arrange, capture_output=True, text=True)
+    watched = tfdoctor("run", *show, preexec_fn=arrange)
+    assert (watched.returncode, watched.stdout) == (2, alone.stdout)
+    assert "SigIgn" in alone.stdout
+
+
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGXCPU", "SIGRTMIN"])
+def test_a_signal_reaches_a_program_that_handles_it_even_under_nohup(tmp_path, name):
+    source = f"""
+        import signal, sys
+        signal.signal(signal.{name}, lambda *_: sys.exit(9))
+        print(flush=True)
+        sys.stdin.read()
+    """
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["nohup", *command(tmp_path, source)], **pipes) as process:
+        process.stdout.readline()
+        process.send_signal(signal.Signals[name])
+        assert process.wait(60) == 9
+
+
+@pytest.mark.parametrize(
+    ("content", "mode", "status"),
+    [
+        (None, 0, 127),
+        (b"echo never", 0o644, 126),
+        (b"#!/no/such/interpreter\n", 0o755, 127),
+        (b"\x7fELF\0\0 of another machine", 0o755, 126),
+        (b"words=(no line with '#!'); exit $((${#words[@]} + $1))", 0o755, 7),
+    ],
+    ids=["missing", "not-executable", "no-interpreter", "foreign-binary", "no-shebang"],
+)
+@pytest.mark.parametrize("name", ["./job", "job"])
+def test_a_command_starts_or_fails_as_in_a_shell(tmp_path, content, mode, status, name):
+    if content:
+        (tmp_path / "job").write_bytes(content)
+        (tmp_path / "job").chmod(mode)
+    variables = os.environ | {"PATH": f"{tmp_path}:{os.defpath}"}
+    done = tfdoctor("run", name, "3", cwd=tmp_path, env=variables)
+    assert done.returncode == status
+    if status > 125:
+        assert done.stderr.startswith(f"tfdoctor: cannot run '{name}': ")
+        assert len(done.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(("name", "status"), [("", 127), ("/", 126)])
+def test_neither_an_empty_name_nor_a_folder_is_a_command(name, status):
+    assert tfdoctor("run", "--", name).returncode == status
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
@@ -165,8 +222,6 @@ def test_a_report_that_cannot_be_written_does_not_change_the_status(tmp_path):
     ("arguments", "words"),
     [
         ((), "name the program"),
-        (("--", "no-such-program-here"), "cannot run 'no-such-program-here'"),
-        (("--", ""), "cannot run ''"),
         (("--output", "/no/such/folder/report", "--", "true"), "there is no folder"),
         (("--only", "worker-leek", "--", "true"), "did you mean worker-leak"),
     ],

@@ -7,7 +7,7 @@ import textwrap
 import pytest
 
 from tests.support.cli import TFDOCTOR, faults
-from tests.support.environments import cpu_tensorflow, shared_environment
+from tests.support.environments import NEWEST, cpu_tensorflow, shared_environment
 from tests.watch.support import SMALL_MODEL, memory_limit, old_tensorflow, watch
 
 OWN_LOOP = """
@@ -36,6 +36,10 @@ table = np.ones((100, 1 << 20), "float32")
 
 def keras_2():
     return shared_environment("tensorflow-cpu==2.15.1", python="3.11")
+
+
+def keras_3_10():
+    return shared_environment(f"tensorflow-cpu=={NEWEST}", "keras==3.10.0")
 
 
 @pytest.fixture(
@@ -190,6 +194,55 @@ def test_an_epoch_that_the_input_cuts_short_is_counted_and_its_fit_named(tmp_pat
     found = watched.finding("dataset-exhausted")
     assert (found["severity"], found["location"]) == ("error", watched.guilty_line)
     assert found["summary"] == "The input ran out after 4 of an epoch's 6 steps"
+
+
+@pytest.mark.parametrize(
+    "environment",
+    [
+        pytest.param(cpu_tensorflow, id="newest"),
+        pytest.param(keras_3_10, id="keras-3.10", marks=pytest.mark.heavy),
+    ],
+)
+def test_steps_are_counted_through_groups_of_steps_per_execution(tmp_path, environment):
+    source = """
+        data = tf.data.Dataset.from_tensor_slices((x, y)).batch(7)
+        model = new_model()
+        model.compile("sgd", "mse", steps_per_execution=4)
+        model.fit(data.repeat(), steps_per_epoch=12, verbose=0)
+        model.fit(data, steps_per_epoch=20, verbose=0)  # guilty
+    """
+    watched = watch(tmp_path, SMALL_MODEL, source, environment=environment())
+    found = watched.finding("dataset-exhausted")
+    assert found["location"] == watched.guilty_line
+    assert found["summary"] == "The input ran out after 10 of an epoch's 20 steps"
+
+
+@pytest.mark.parametrize(
+    ("each_epoch", "each_trial", "leaks"),
+    [
+        ("None", "pass", False),
+        pytest.param("kept.append(np.ones(1 << 21))", "pass", True, marks=pytest.mark.heavy),
+        pytest.param("None", "kept.append(model); gc.collect()", True, marks=pytest.mark.heavy),
+    ],
+    ids=["dropped", "dropped-beside-a-leak", "kept"],
+)
+def test_a_sweep_is_judged_without_a_forced_collection(tmp_path, each_epoch, each_trial, leaks):
+    sweep = f"""
+        import gc
+        gc.set_threshold(700, 10, 1 << 30)  # so that any full collection is a forced one
+        gc.collect()
+        before, kept = gc.get_stats()[2]["collections"], []
+        callback = tf.keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: {each_epoch})
+        for trial in range(9):
+            model = new_model()
+            model.table = np.ones(1 << 20)
+            model.fit(x, y, epochs=3, callbacks=[callback], verbose=0)
+            {each_trial}
+        print(gc.get_stats()[2]["collections"] - before)
+    """
+    watched = watch(tmp_path, SMALL_MODEL, sweep, environment=cpu_tensorflow())
+    assert int(watched.done.stdout) == (9 if "collect" in each_trial else 0)
+    assert watched.finding("host-memory-leak")["severity"] == ("warning" if leaks else "info")
 
 
 @pytest.mark.heavy

@@ -93,6 +93,13 @@ def test_a_cache_excuses_what_it_can_hold_until_a_pass_has_filled_it(cache, whol
     assert found == [f"host-memory-{word}" for word in expected]
 
 
+@pytest.mark.parametrize(("uncollected", "leaks"), [(300 * MIB, False), (60 * MIB, True)])
+def test_models_that_await_the_collector_excuse_only_their_own_size(uncollected, leaks):
+    growing = list(curve([100 + 32 * n for n in range(10)], "epoch", uncollected=uncollected))
+    assert bool(faults(*growing)) == leaks
+    assert faults(*growing, context=Context(out_of_memory=True)) == ["host-memory-leak"]
+
+
 def test_growth_in_the_first_of_many_epochs_counts_only_if_memory_ran_out():
     filling = list(curve(range(100, 900, 8), "step", fit=said.Fit(many_epochs=True)))
     assert faults(*filling) == []

@@ -84,7 +84,7 @@
     every step, and a long run will reach its limit.
   fix: >-
     Look for lists that collect tensors or results, and for models or datasets that are made inside
-    the loop.
+    the loop. If the program fills a buffer on purpose, check that it will fit when it is full.
 
 - id: oversized-tensor
   scope: program

@@ -10,17 +10,17 @@ _BARS, _PLAIN_BARS = "▁▂▃▄▅▆▇█", "_.:-=+*#"
 _TEXT_WIDTH = 40  # of the label and the figures beside the bars
 
 
-def chart_rows(
-    samples: Sequence[Sample], width: int, encoding: str, gpu_label: str = "GPU memory"
-) -> list[tuple[str, str]]:
+def chart_rows(samples: Sequence[Sample], width: int, encoding: str) -> list[tuple[str, str]]:
     """Each row runs from the start to now, and from zero to its peak."""
     if len(samples) < 2:
         return []
     bars = _BARS if _BARS.encode(encoding, "ignore").decode(encoding) == _BARS else _PLAIN_BARS
     times = [sample.time for sample in samples]
+    own = [sample.gpu_memory or 0 for sample in samples]
+    everybodys = [sample.gpu_memory_all_users or 0 for sample in samples]
     curves: list[tuple[str, list[int], Callable[[int], str]]] = [
         ("host memory", [sample.memory for sample in samples], size),
-        (gpu_label, [sample.gpu_memory or 0 for sample in samples], size),
+        ("GPU memory", own, size) if any(own) else ("GPU, all users", everybodys, size),
         ("threads", [sample.threads for sample in samples], str),
     ]
     if any(sample.processes > 1 for sample in samples):

@@ -22,8 +22,8 @@ _OPTIONAL = ("batches", "generators", "calls", "variables")
 _LINUX_ONLY = ("worker-leak", "thread-oversubscription", "host-memory-leak")
 _TOO_SHORT = "the run was too short to tell growth from warm-up"
 NO_HOOK = (
-    "no Python process both imported TensorFlow and loaded the hook; python -E, -I and -S,"
-    " a container, or a script that overwrites PYTHONPATH keep it out"
+    "no Python process both imported TensorFlow and loaded the hook; python -E, -I and -S keep it"
+    " out, and so can a container or a script: put `tfdoctor run --` right before its `python`"
 )
 
 

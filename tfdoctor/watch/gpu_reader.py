@@ -7,21 +7,26 @@ from contextlib import suppress
 import pynvml
 
 
-def read_gpu(handle: object) -> dict[str, object]:
-    memory = pynvml.nvmlDeviceGetMemoryInfo(handle)
-    by_process = {}
+def read_gpu(index: int) -> dict[str, object]:
+    """What one card cannot answer hides nothing else."""
+    by_process: dict[int, int] = {}
+    reading: dict[str, object] = {"by_process": by_process}
     with suppress(pynvml.NVMLError):
+        handle = pynvml.nvmlDeviceGetHandleByIndex(index)
+        with suppress(pynvml.NVMLError):
+            memory = pynvml.nvmlDeviceGetMemoryInfo(handle)
+            reading.update(total=memory.total, used=memory.used)
         for process in pynvml.nvmlDeviceGetComputeRunningProcesses(handle):
             if process.usedGpuMemory:
                 by_process[process.pid] = process.usedGpuMemory
-    return {"total": memory.total, "used": memory.used, "by_process": by_process}
+    return reading
 
 
 def main() -> None:
     pynvml.nvmlInit()
-    handles = [pynvml.nvmlDeviceGetHandleByIndex(i) for i in range(pynvml.nvmlDeviceGetCount())]
+    count = pynvml.nvmlDeviceGetCount()
     while True:  # until the watcher closes the pipe
-        print(json.dumps([read_gpu(handle) for handle in handles]), flush=True)
+        print(json.dumps([read_gpu(index) for index in range(count)]), flush=True)
         time.sleep(1)
 
 

@@ -5,7 +5,7 @@ import os
 import subprocess
 import threading
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tfdoctor.decode import decode
 from tfdoctor.isolation import helper_command
@@ -15,15 +15,17 @@ _DRIVER_SIGNS = ("/proc/driver/nvidia/version", "/dev/nvidiactl", "/dev/dxg")
 
 @dataclass(frozen=True)
 class GpuMemory:
-    total: int
-    used: int
-    by_process: dict[str, int]
+    """An integrated GPU reports no memory, nor does a MIG parent without privileges."""
+
+    total: int | None = None
+    used: int | None = None
+    by_process: dict[str, int] = field(default_factory=dict)
 
 
 class GpuMonitor:
     def __init__(self) -> None:
         self.gpus: tuple[GpuMemory, ...] = ()
-        self.whole_cards = True  # in a container or WSL2, NVML does not know our process ids
+        self._own_cards: set[int] = set()
         self._reader: subprocess.Popen[bytes] | None = None
         if any(map(os.path.exists, _DRIVER_SIGNS)):
             self._reader = subprocess.Popen(
@@ -39,14 +41,23 @@ class GpuMonitor:
     @property
     def is_silent(self) -> bool:
         """There is a driver, but NVML has given no reading."""
-        return self._reader is not None and not self.gpus
+        return self._reader is not None and not any(g.total or g.by_process for g in self.gpus)
+
+    @property
+    def smallest_card(self) -> int | None:
+        """Of those that the program was seen to use, or else of all. None if one is unknown."""
+        cards = [gpu for index, gpu in enumerate(self.gpus) if index in self._own_cards]
+        return min((gpu.total or 0 for gpu in cards or self.gpus), default=0) or None
 
     def used_by(self, pids: frozenset[int]) -> int | None:
-        own = sum(gpu.by_process.get(str(pid), 0) for gpu in self.gpus for pid in pids)
-        self.whole_cards = self.whole_cards and not own
-        if not self.gpus:
-            return None
-        return sum(gpu.used for gpu in self.gpus) if self.whole_cards else own
+        """None until NVML names one of them. In a container or WSL2 it never does."""
+        amounts = [sum(gpu.by_process.get(str(pid), 0) for pid in pids) for gpu in self.gpus]
+        self._own_cards.update(index for index, amount in enumerate(amounts) if amount)
+        return sum(amounts) if self._own_cards else None
+
+    def used_by_all(self) -> int | None:
+        known = [gpu.used for gpu in self.gpus if gpu.used is not None]
+        return sum(known) if known else None
 
     def close(self) -> None:
         if self._reader:

@@ -43,6 +43,14 @@ def lower_without_gpu(found: Finding, has_no_gpu: Callable[[], bool]) -> Finding
     return found
 
 
+def from_a_shared_log(found: Finding, status: int | None) -> Finding:
+    """An error that did not end this program is most likely another's."""
+    doubt = "unsure: other programs write to the same log file, and these lines may be theirs"
+    found = replace(found, evidence=(*found.evidence, doubt))
+    is_anothers = found.reaches("error") and found.effect != "no-gpus" and not status
+    return replace(found, severity="info", remedies=()) if is_anothers else found
+
+
 def settle_exhausted_input(found: Finding, passes: Sequence[Passes]) -> Finding:
     """Keras 3 also says "ran out of data" at the proper end of a dataset of unknown length."""
     if short := next((each.short_epoch for each in passes if each.short_epoch), None):

@@ -122,6 +122,7 @@ class Message:
     epochs: int = 0
     rounds: int = 0
     rebuilds: int = 0
+    uncollected: int = 0  # bytes of models that may be garbage
     tensorflow: str | None = None
     keras: str | None = None
     limits: Limits | None = None

@@ -3,6 +3,8 @@
 import os
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,6 +77,29 @@ class ProcessTree:
 def oom_kills() -> int | None:
     """How many processes the kernel has killed for memory, under a cgroup's limit or without."""
     return read_sizes("/proc/vmstat").get("oom_kill")
+
+
+def is_written_by_others(descriptor: int) -> bool:
+    """Whether the file is the standard error of a Python that is not above or below this one."""
+    own = os.getpid()
+    above = set(_lineage(own))
+    for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))):
+        with suppress(OSError):
+            # Names are compared, since a look at a file on a dead server would never return.
+            if (
+                pid not in above
+                and os.readlink(f"/proc/{pid}/fd/2") == os.readlink(f"/proc/self/fd/{descriptor}")
+                and own not in _lineage(pid)
+                and "python" in os.path.basename(os.readlink(f"/proc/{pid}/exe"))
+            ):
+                return True
+    return False
+
+
+def _lineage(pid: int) -> Iterator[int]:
+    while pid:
+        yield pid
+        pid = read_sizes(f"/proc/{pid}/status").get("PPid", 0)
 
 
 def _listed_children(pid: int) -> list[int]:

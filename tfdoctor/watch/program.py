@@ -1,35 +1,38 @@
-"""Starts the program with the hook on its path, and sees it through to its end."""
+"""Starts the program with a way in for the hook, and sees it through to its end."""
 
 import os
-import subprocess
+import stat
+import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from tfdoctor.errors import InputError
+from tfdoctor.errors import TfdoctorError
+from tfdoctor.target import user_variables
+from tfdoctor.watch.log import STDERR, Log
+from tfdoctor.watch.log_file import LogFile
 from tfdoctor.watch.relay import Relay
 from tfdoctor.watch.signals import SignalForwarder
-
-_BOOT = Path(__file__).parent / "target" / "boot"
+from tfdoctor.watch.starting import start
+from tfdoctor.watch.target.entrance import variables_to_add
 
 
 class Program:
-    """Its standard error waits in a pipe until `relay` is started."""
+    """Its standard error may wait in a pipe until `log` is started."""
 
-    def __init__(self, command: Sequence[str], spool: Path) -> None:
-        self.relay = Relay()
-        self._signals = SignalForwarder(self.relay.copy_size)
+    def __init__(self, command: Sequence[str], spool: Path | None) -> None:
+        variables = user_variables()
+        if spool:
+            variables |= variables_to_add(command, variables, str(spool))
+        self.log = _open_log(spool)
+        self._signals = SignalForwarder(self.log.copy_size)
+        options = self.log.redirections | self._signals.popen_options()
         try:
-            self._process = subprocess.Popen(
-                command,
-                env=_hooked_environment(spool),
-                stdout=self.relay.program_end if self.relay.takes_stdout else None,
-                stderr=self.relay.program_end,
-                close_fds=False,  # what we were given is the program's
-            )
-        except OSError as error:
-            self._signals.close()
-            raise InputError(f"cannot run {command[0]!r}: {error.strerror}") from error
+            self._process = start(command, variables, **options)
+        except TfdoctorError:
+            self.close()
+            raise
         self.pid = self._process.pid
         self._signals.attach(self._process)
         self._waiter = threading.Thread(target=self._process.wait, daemon=True)
@@ -43,14 +46,22 @@ class Program:
         """Wait for the program and its last output. Negative where a signal ended it."""
         while not self.has_ended(1):
             pass
-        self.relay.finish()
+        self.log.finish()
         return self._process.returncode
 
     def close(self) -> None:
         """Until now a second signal, such as a scheduler's, could not cost us the report."""
+        self.log.close()
         self._signals.close()
 
 
-def _hooked_environment(spool: Path) -> dict[str, str]:
-    search_path = os.pathsep.join(filter(None, [str(_BOOT), os.environ.get("PYTHONPATH")]))
-    return {**os.environ, "PYTHONPATH": search_path, "TFDOCTOR_SPOOL": str(spool)}
+def _open_log(spool: Path | None) -> Log:
+    """The program keeps its own standard error, unless it can be read only on its way."""
+    if sys.platform == "win32":
+        return Relay(spool)
+    mode = os.fstat(STDERR).st_mode
+    if stat.S_ISREG(mode):
+        with suppress(OSError):
+            return LogFile(spool)
+    is_device = stat.S_ISCHR(mode) and not os.isatty(STDERR)
+    return Log(spool) if is_device else Relay(spool)

@@ -97,22 +97,22 @@ class Session:
         options = self._options
         chart = self._chart(options.output) if options.format_name != "json" else []
         report = build_report(self._watcher, options.selection, chart)
-        if options.output is None:
-            blank_line = "" if options.format_name == "json" else "\n"
-            emit(self._program.relay.fresh_line() + blank_line, None, sys.stderr)
-        stream = sys.stdout if options.output else sys.stderr
-        emit_report(report, options.format_name, options.output, stream)
+        if options.output:
+            emit_report(report, options.format_name, options.output)
+            return
+        with self._program.log.own_words() as stream:
+            emit("" if options.format_name == "json" else "\n", None, stream)
+            emit_report(report, options.format_name, None, stream)
 
     def _chart(self, output: Path | None) -> Rows:
-        label = "GPU, all users" if self._watcher.gpus.whole_cards else "GPU memory"
         encoding = "utf-8" if output else sys.stderr.encoding
         width = layout_for(output, sys.stderr).width
-        return chart_rows(self._watcher.timeline.points, width, encoding, label)
+        return chart_rows(self._watcher.timeline.points, width, encoding)
 
     def _say(self, lines: Sequence[str]) -> None:
         if lines:
-            with suppress(OSError):
-                emit(self._program.relay.fresh_line() + "\n".join(lines) + "\n", None, sys.stderr)
+            with suppress(OSError), self._program.log.own_words() as stream:
+                emit("\n".join(lines) + "\n", None, stream)
 
 
 def _can_be_rewritten(path: Path) -> bool:

@@ -11,7 +11,10 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any, NoReturn
 
-_PASSED_ON = ("SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2", "SIGALRM")
+from tfdoctor import inheritance
+
+# With the real-time signals, these are all that end a process and that others send.
+_PASSED_ON = "HUP INT QUIT TERM USR1 USR2 ALRM ABRT XCPU VTALRM PROF POLL PWR STKFLT"
 _LONGEST_ANSWER = 10.0  # seconds
 
 
@@ -25,13 +28,19 @@ class SignalForwarder:
     def __init__(self, on_resize: Callable[[], None]) -> None:
         self._program: subprocess.Popen[bytes] | None = None
         self._early: list[int] = []
-        self._bystander = _start_bystander()
-        self._previous: dict[int, Any] = {}
-        for number in [getattr(signal, name) for name in _PASSED_ON if hasattr(signal, name)]:
-            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup: the program inherits
-                self._previous[number] = signal.signal(number, self._receive)
+        self._bystander: subprocess.Popen[bytes] | None = None
+        # Also those that are ignored or blocked, since the program may change its mind.
+        self._previous: dict[int, Any] = {
+            number: signal.signal(number, self._receive) for number in _passed_on()
+        }
         if sys.platform != "win32":
+            self._blocked = signal.pthread_sigmask(signal.SIG_UNBLOCK, self._previous)
             self._previous[signal.SIGWINCH] = signal.signal(signal.SIGWINCH, lambda *_: on_resize())
+            self._bystander = _start_bystander()
+
+    def popen_options(self) -> dict[str, Any]:
+        """With these the program ignores and blocks the signals that it would without us."""
+        return {} if sys.platform == "win32" else {"preexec_fn": self._hand_down}
 
     def attach(self, program: subprocess.Popen[bytes]) -> None:
         self._program = program
@@ -44,6 +53,12 @@ class SignalForwarder:
         if self._bystander:
             self._bystander.kill()
             self._bystander.communicate()
+
+    def _hand_down(self) -> None:
+        for number in (*self._previous, *inheritance.ignored_signals):
+            is_ignored = number in inheritance.ignored_signals
+            signal.signal(number, signal.SIG_IGN if is_ignored else signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, self._blocked)
 
     def _receive(self, number: int, frame: FrameType | None) -> None:
         if sys.platform == "win32":
@@ -74,9 +89,24 @@ def exit_like(status: int) -> NoReturn:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # ours would overwrite the program's
         with suppress(OSError):  # SIGKILL has no handler to take away
             signal.signal(-status, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [-status])
         os.kill(os.getpid(), -status)
         status = 128 - status  # as process 1 of a container, we outlive the signal
-    sys.exit(status)
+    # Python's own exit would try a failed write again, and then change the status.
+    os._exit(status - (1 << 32) if status >= 1 << 31 else status)  # Windows has 32 bits
+
+
+def helper_variables() -> dict[str, str]:
+    """For a small shell of our own, which must find `cat`."""
+    return {"PATH": os.pathsep.join([os.defpath, os.environ.get("PATH", "")])}
+
+
+def _passed_on() -> list[int]:
+    if sys.platform == "win32":
+        return [signal.SIGINT, signal.SIGTERM]
+    named = (getattr(signal, f"SIG{name}", None) for name in _PASSED_ON.split())
+    real_time = range(signal.SIGRTMIN, signal.SIGRTMAX + 1) if sys.platform == "linux" else ()
+    return [*filter(None, named), *real_time]
 
 
 def _is_alive(bystander: subprocess.Popen[bytes]) -> bool:
@@ -91,15 +121,13 @@ def _is_alive(bystander: subprocess.Popen[bytes]) -> bool:
 
 
 def _start_bystander() -> subprocess.Popen[bytes] | None:
-    if sys.platform == "win32":
-        return None
     try:
         return subprocess.Popen(
             ["/bin/sh", "-c", "ulimit -c 0; exec cat"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={"PATH": os.pathsep.join([os.defpath, os.environ.get("PATH", "")])},
+            env=helper_variables(),
         )
     except OSError:
         return None

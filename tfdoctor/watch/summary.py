@@ -83,6 +83,12 @@ def _blind_spots(watcher: Watcher, checks: Sequence[CheckResult]) -> Rows:
         if check.status == "skipped":
             skipped[check.reason].append(check.id)
     rows = [("not checked", f"{listed(names)}: {reason}") for reason, names in skipped.items()]
+    if watcher.spool is None:
+        rows.append(
+            ("not hooked", "no temporary folder could be made; set TMPDIR to one with room")
+        )
+    if watcher.log and not watcher.log.is_read:
+        rows.append(("not read", "standard error, which is closed or goes to a device"))
     if sys.platform != "linux":
         rows.append(("not measured", "memory and threads, which are read from Linux's /proc"))
     elif watcher.gpus.is_silent:

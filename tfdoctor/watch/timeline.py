@@ -10,7 +10,8 @@ class Sample(NamedTuple):
     memory: int
     threads: int
     processes: int
-    gpu_memory: int | None = None
+    gpu_memory: int | None = None  # the program's own, where NVML knows its processes
+    gpu_memory_all_users: int | None = None
 
 
 def new_timeline() -> Series[Sample]:
@@ -18,11 +19,5 @@ def new_timeline() -> Series[Sample]:
 
 
 def _highest(earlier: Sample, later: Sample) -> Sample:
-    on_gpu = [each.gpu_memory for each in (earlier, later) if each.gpu_memory is not None]
-    return Sample(
-        later.time,
-        max(earlier.memory, later.memory),
-        max(earlier.threads, later.threads),
-        max(earlier.processes, later.processes),
-        max(on_gpu, default=None),
-    )
+    pairs = zip(earlier, later, strict=True)
+    return Sample._make(max((n for n in pair if n is not None), default=None) for pair in pairs)

@@ -12,6 +12,7 @@ from tfdoctor.watch import machine, merging
 from tfdoctor.watch.coverage import why_unchecked
 from tfdoctor.watch.gpus import GpuMonitor
 from tfdoctor.watch.history import History
+from tfdoctor.watch.log import Log
 from tfdoctor.watch.messages import take_messages
 from tfdoctor.watch.processes import ProcessTree, oom_kills
 from tfdoctor.watch.rules import judge
@@ -30,14 +31,17 @@ _KILL_IS_RECENT = 30.0  # seconds; a process that is killed for memory can take 
 
 
 class Watcher:
-    def __init__(self, spool: Path, gpus: GpuMonitor, expect_gpu: bool = False) -> None:
+    def __init__(
+        self, spool: Path | None, gpus: GpuMonitor, expect_gpu: bool = False, log: Log | None = None
+    ) -> None:
         self.gpus = gpus
+        self.log = log
         self.timeline = new_timeline()
         self.started = time.monotonic()
         self.peak_memory = 0
         self.status: int | None = None
         self.failure: str | None = None
-        self._spool = spool
+        self.spool = spool
         self._expect_gpu = expect_gpu
         self._limits = machine.read_limits()
         self._room: int | None = None
@@ -50,7 +54,7 @@ class Watcher:
         self._last_oom_kill: float | None = None
 
     def read_stderr(self, data: bytes) -> None:
-        """Runs in the relay's thread, which must outlive any fault of the scanner."""
+        """Runs in the log's thread, which must outlive any fault of the scanner."""
         try:
             with self._scanner_lock:
                 self._scanner.feed(data)
@@ -60,15 +64,15 @@ class Watcher:
     def sample(self, tree: ProcessTree) -> None:
         self._count_oom_kills()
         if usage := tree.usage():
-            on_gpu = self.gpus.used_by(usage.pids)
+            on_gpu = (self.gpus.used_by(usage.pids), self.gpus.used_by_all())
             now = time.monotonic()
-            self.timeline.add(Sample(now, usage.memory, usage.threads, len(usage.pids), on_gpu))
+            self.timeline.add(Sample(now, usage.memory, usage.threads, len(usage.pids), *on_gpu))
             self.peak_memory = max(self.peak_memory, usage.memory, usage.largest_peak)
             self._room = machine.room_left(self._limits, usage.memory)
 
     def read_messages(self) -> None:
         heard = {}
-        for message in take_messages(self._spool):
+        for message in take_messages(self.spool) if self.spool else ():
             history = self._histories.pop(message.pid, None) or History()
             heard[message.pid] = self._histories[message.pid] = history
             history.add(message)
@@ -96,8 +100,11 @@ class Watcher:
 
     def log_findings(self) -> list[Finding]:
         with self._scanner_lock:
-            logged = self._scanner.findings()
-        return [self._in_light_of_facts(found) for found in logged]
+            scanned = self._scanner.findings()
+        logged = [self._in_light_of_facts(found) for found in scanned]
+        if self.log and self.log.has_other_writers:
+            return [merging.from_a_shared_log(found, self.status) for found in logged]
+        return logged
 
     def findings(self) -> tuple[Finding, ...]:
         logged = self.log_findings()
@@ -120,7 +127,7 @@ class Watcher:
             cpu_quota=self._limits.cpu_quota,
             memory_limit=self._limits.memory,
             room=self._room,
-            gpu_memory=min((gpu.total for gpu in self.gpus.gpus), default=None),
+            gpu_memory=self.gpus.smallest_card,
             out_of_memory=out_of_memory,
             samples=self.timeline.points,
         )

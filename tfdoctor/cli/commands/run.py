@@ -31,8 +31,8 @@ def command(
 ) -> None:
     """Watch a training program for leaks, retracing and too many threads.
 
-    The program runs unchanged, and its exit status is tfdoctor's. The report goes to standard
-    error or to --output.
+    The program runs unchanged, and its exit status is tfdoctor's: 127 if it is not found, and 126
+    if it cannot be executed. The report goes to standard error or to --output.
 
     Example: tfdoctor run -- python train.py
     """

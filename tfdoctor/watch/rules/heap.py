@@ -12,13 +12,17 @@ FEWEST_EPOCHS = 4
 FEWEST_STEPS = 8
 _LEAST_PER_EPOCH = MIB  # healthy programs stay under half of this
 _PLAINLY_MUCH = 256 * MIB
-_CACHE_MARGIN = 1.15
+_MARGIN = 1.15
+_UNCOLLECTED = (
+    "unsure: earlier models explain this, and Python's garbage collector has not looked at them"
+    " yet; gc.collect() after each one would free those that the program does not keep"
+)
 
 
 def host_memory_leak(history: History, context: Context) -> Judgement | None:
     points, unit = _curve(history, context)
     caches = _caches_that_may_be_filling(history, unit)
-    allowance = sum(cache.size or 0 for cache in caches) * _CACHE_MARGIN
+    allowance = sum(cache.size or 0 for cache in caches) * _MARGIN
     start = history.by_step.points[:1]
     in_tensors = _unexplained_growth(_tensors(start), _tensors(points), unit, allowance)
     growth = in_tensors or _unexplained_growth(start, points, unit, allowance)
@@ -26,6 +30,12 @@ def host_memory_leak(history: History, context: Context) -> Judgement | None:
         return None
     summary = f"The heap grows by {size(growth.per_unit)} with each {unit}"
     evidence = [*_evidence(growth, unit, context), *build_evidence(history.latest.threads)]
+    uncollected = history.latest.uncollected * _MARGIN
+    if growth.amount < uncollected + LEAST_GROWTH and not context.out_of_memory:
+        evidence.append(_UNCOLLECTED)
+        return Judgement(
+            finding("host-memory-leak", summary, evidence, severity="info"), sure=False
+        )
     if unsized := [cache for cache in caches if cache.size is None]:
         evidence.append("unsure: this cache() is of unknown size; growth ends when it is full")
         if not context.out_of_memory:

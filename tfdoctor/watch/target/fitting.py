@@ -6,6 +6,7 @@ from typing import Any, Dict, MutableSet, Optional
 
 from . import batches
 from .frames import user_line
+from .models import Models
 from .passes import Passes
 from .patching import Call, Hook
 from .recorder import Subject, recorder
@@ -64,7 +65,7 @@ def _call_begins(name: str, method: Any, call: Call) -> None:
     if name not in (*_FITS, "evaluate", "predict"):
         return
     arguments = _bind(method, call)
-    state.subject(Passes).note_call(arguments)
+    state.subject(Passes).note_call(call.args[0], arguments)
     if name != "predict":
         batches.HOOK.notify(functools.partial(batches.note_sources, name, arguments), call)
     if name in _FITS:
@@ -81,6 +82,7 @@ def _call_ends(name: str, call: Call) -> None:
     if name in _ONE_STEP and not call.error:
         count_step(name == "train_on_batch")
     elif name in _FITS:
+        state.subject(Models).end_fit()
         state.send()
 
 
@@ -108,11 +110,12 @@ def _note_fit(model: Any, arguments: Dict[str, Any]) -> None:
     fit.batch_end = None
     if model not in fit.models:
         fit.models.add(model)
-        state.rebuild()
+        state.subject(Models).add(model)
 
 
 def _epoch_ends(call: Call) -> None:
     recorder().subject(Passes).end_epoch()
+    recorder().subject(Models).end_epoch()
     recorder().epoch()
 
 
@@ -123,5 +126,4 @@ def _batch_ends(name: str, call: Call) -> None:
     fit.batch_end = fit.batch_end or name
     if fit.batch_end == name:
         index = call.argument(3 if name == "_call_batch_hook" else 1, "batch")
-        recorder().subject(Passes).note_batch(index)
-        count_step(True)
+        count_step(True, recorder().subject(Passes).note_batch(index))

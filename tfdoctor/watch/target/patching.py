@@ -48,7 +48,7 @@ class Hook(NamedTuple):
             if before:
                 notify(before, call)
             try:
-                call.result = original(*args, **kwargs)
+                call.result = original(*call.args, **kwargs)
                 return call.result
             except BaseException as error:
                 call.error = type(error)

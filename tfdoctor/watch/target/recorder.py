@@ -6,7 +6,6 @@ There is no thread and no lock here: either could hurt a program that forks.
 
 import atexit
 import contextlib
-import gc
 import os
 import sys
 import time
@@ -16,7 +15,7 @@ from ...probe import limits
 from . import patching
 from .memory import Heap, pooled_tensor_bytes
 
-_SPOOL = os.environ.get("TFDOCTOR_SPOOL", "")
+SPOOL = os.environ.get("TFDOCTOR_SPOOL", "")
 _MOST_UNREAD = 2000
 _SHARE_OF_TIME = 0.002  # that messages may take in a long run
 
@@ -47,7 +46,7 @@ class Recorder:
         self._subjects: Dict[type, Any] = {}
         self._heap = Heap()
         self._sent = 0
-        self._due: Dict[str, int] = {"collection": 3}
+        self._due: Dict[str, int] = {}
         self._due_time = 0.0
 
     def subject(self, kind: Type[S]) -> S:
@@ -56,9 +55,9 @@ class Recorder:
             found = self._subjects[kind] = kind()
         return found
 
-    def step(self, training: bool) -> None:
-        self.steps += 1
-        self.training_steps += training
+    def step(self, training: bool, count: int = 1) -> None:
+        self.steps += count
+        self.training_steps += count if training else 0
         self.rounds += not self.keras_depth
         due = self._is_due("step", self.steps)
         if self._is_due("training", self.training_steps) or due or self._is_time():
@@ -69,13 +68,6 @@ class Recorder:
         self.rounds += 1
         if self._is_due("epoch", self.epochs) or self._is_time():
             self.send("epoch")
-
-    def rebuild(self) -> None:
-        """Dropped models can wait many trials for Python's collector, and look like a leak."""
-        self.rebuilds += 1
-        if self.rebuilds >= self._due["collection"] and gc.isenabled():
-            self._due["collection"] = self.rebuilds * 3 // 2 + 1
-            gc.collect()
 
     def send(self, mark: Optional[str] = None) -> None:
         """A `mark` makes the message a point on the heap's curve."""
@@ -127,7 +119,7 @@ class Recorder:
             os.replace(path + ".draft", path)
 
     def _path(self, number: int) -> str:
-        return os.path.join(_SPOOL, f"{self.pid}-{number:012}.json")
+        return os.path.join(SPOOL, f"{self.pid}-{number:012}.json")
 
 
 _current = Recorder()

@@ -2,7 +2,7 @@
 
 import sys
 
-from . import batches, fitting, graphs, steps, tensors, threads, traces, workers
+from . import batches, children, fitting, graphs, steps, tensors, threads, traces, workers
 from .patching import ImportWatcher
 
 _TF = "tensorflow.python."
@@ -56,4 +56,5 @@ def start() -> None:
     when("subprocesses", workers.hook_subprocesses, "subprocess")
     when("pools", threads.hook_pool_size, _TF + "eager.context")
     threads.hook_variables()
+    children.hook_children()
     sys.meta_path.insert(0, watcher)

@@ -4,6 +4,7 @@ import threading
 from typing import Any
 
 from . import threads
+from .models import Models
 from .patching import Call, Hook
 from .recorder import recorder
 
@@ -19,10 +20,10 @@ this_thread = _Thread()
 _graph_has_gradients = False
 
 
-def count_step(training: bool) -> None:
+def count_step(training: bool, count: int = 1) -> None:
     state = recorder()
     state.subject(threads.Threads)
-    state.step(training)
+    state.step(training, count)
 
 
 def count_own_step(training: bool) -> None:
@@ -32,7 +33,7 @@ def count_own_step(training: bool) -> None:
 
 
 def hook_sessions(hook: Hook, module: Any) -> None:
-    hook.observe(module.BaseSession, "__init__", before=_session_opens)
+    hook.observe(module.BaseSession, "__init__", after=_session_opened)
     hook.observe(module.BaseSession, "run", after=lambda _: count_own_step(_graph_has_gradients))
 
 
@@ -56,8 +57,8 @@ def _gradient_is_built(call: Call) -> None:
     _graph_has_gradients = this_thread.traced_gradient = True
 
 
-def _session_opens(call: Call) -> None:
+def _session_opened(call: Call) -> None:
     config = call.argument(3, "config")
     threads.note_pool_size(getattr(config, "intra_op_parallelism_threads", 0))
-    if not recorder().keras_depth:
-        recorder().rebuild()
+    if not (recorder().keras_depth or call.error):
+        recorder().subject(Models).add(call.args[0].graph)
