@@ -19,6 +19,7 @@ import time
 from pathlib import Path
 
 AIM = 0.02
+TFDOCTOR = str(Path(sys.executable).with_name("tfdoctor"))
 PROGRAM = """
 import atexit, json, os, resource, sys, time
 
@@ -86,7 +87,7 @@ def main() -> None:
         trial = run([options.python, str(program), "10"])
         epochs = max(1, round((options.seconds - trial["wall"]) / trial["fit"] * 10) + 10)
         plain = [options.python, str(program), str(epochs)]
-        watcher = [sys.executable, "-m", "tfdoctor", "run", "-o", f"{folder}/report", "--"]
+        watcher = [TFDOCTOR, "run", "-o", f"{folder}/report", "--"]
         shares, ratios = [], []
         for pair in range(options.pairs):
             order = 1 if pair % 2 else -1

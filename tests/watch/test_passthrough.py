@@ -204,6 +204,13 @@ def test_an_old_python_starts_cleanly(tmp_path, version):
     assert (done.stdout, done.stderr) == (f"{version == '3.6'}\n", "")
 
 
+def test_an_old_python_passes_the_hook_on_to_its_children(tmp_path):
+    child = "import os, sys; print('_tfdoctor_hook' in sys.modules, os.environ.get('PYTHONPATH'))"
+    source = f"import subprocess, sys; subprocess.run(['nice', sys.executable, '-c', {child!r}])"
+    done = tfdoctor("run", "-o", tmp_path / "out", "--", find_python("3.6"), "-c", source)
+    assert (done.stdout, done.stderr) == ("True None\n", "")
+
+
 def test_a_machine_report_on_stderr_starts_on_its_own_line():
     done = tfdoctor("run", "--format", "json", "--", "sh", "-c", "printf unfinished >&2")
     first, _, report = done.stderr.partition("\n")

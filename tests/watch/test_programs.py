@@ -7,7 +7,7 @@ import textwrap
 import pytest
 
 from tests.support.cli import TFDOCTOR, faults
-from tests.support.environments import NEWEST, cpu_tensorflow, shared_environment
+from tests.support.environments import cpu_tensorflow, shared_environment
 from tests.watch.support import SMALL_MODEL, memory_limit, old_tensorflow, watch
 
 OWN_LOOP = """
@@ -39,7 +39,7 @@ def keras_2():
 
 
 def keras_3_10():
-    return shared_environment(f"tensorflow-cpu=={NEWEST}", "keras==3.10.0")
+    return shared_environment("tensorflow-cpu==2.19.1", "keras==3.10.0", python="3.11")
 
 
 @pytest.fixture(
@@ -229,7 +229,7 @@ def test_steps_are_counted_through_groups_of_steps_per_execution(tmp_path, envir
 def test_a_sweep_is_judged_without_a_forced_collection(tmp_path, each_epoch, each_trial, leaks):
     sweep = f"""
         import gc
-        gc.set_threshold(700, 10, 1 << 30)  # so that any full collection is a forced one
+        gc.set_threshold(700, 1 << 30)  # so that any full collection is a forced one
         gc.collect()
         before, kept = gc.get_stats()[2]["collections"], []
         callback = tf.keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: {each_epoch})

@@ -11,7 +11,7 @@ def read_gpu(index: int) -> dict[str, object]:
     """What one card cannot answer hides nothing else."""
     by_process: dict[int, int] = {}
     reading: dict[str, object] = {"by_process": by_process}
-    with suppress(pynvml.NVMLError):
+    with suppress(Exception):  # on an old driver, pynvml raises more than NVMLError
         handle = pynvml.nvmlDeviceGetHandleByIndex(index)
         with suppress(pynvml.NVMLError):
             memory = pynvml.nvmlDeviceGetMemoryInfo(handle)

@@ -36,7 +36,9 @@ def _check(name: str, watcher: Watcher, findings: Sequence[Finding]) -> CheckRes
     if any(found.id == name and found.reaches("warning") for found in findings):
         return CheckResult(name, "failed")
     reason = why_unchecked(name, watcher.histories)
-    if name == "host-memory-leak" and any("heap: " in "".join(f.evidence) for f in findings):
+    if name == "host-memory-leak" and any(found.id == name for found in findings):
+        reason = reason or "the heap grew, but that may have a harmless cause"
+    elif name == "host-memory-leak" and any("heap: " in "".join(f.evidence) for f in findings):
         reason = reason or "the heap grows, and another finding has the cause"
     return CheckResult(name, "skipped" if reason else "passed", reason)
 

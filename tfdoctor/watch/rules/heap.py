@@ -1,6 +1,7 @@
 """A heap that keeps growing, whatever the cause."""
 
 from tfdoctor.causes import finding
+from tfdoctor.remedies import Advice
 from tfdoctor.watch.growth import LEAST_GROWTH, Growth, Point, measured_growth, steady_growth
 from tfdoctor.watch.history import History
 from tfdoctor.watch.messages import Cache
@@ -13,10 +14,8 @@ FEWEST_STEPS = 8
 _LEAST_PER_EPOCH = MIB  # healthy programs stay under half of this
 _PLAINLY_MUCH = 256 * MIB
 _MARGIN = 1.15
-_UNCOLLECTED = (
-    "unsure: earlier models explain this, and Python's garbage collector has not looked at them"
-    " yet; gc.collect() after each one would free those that the program does not keep"
-)
+_UNCOLLECTED = "unsure: earlier models explain this, and may be waiting for the garbage collector"
+_COLLECT = Advice("Call gc.collect() after each trial, which frees the dropped models.", "program")
 
 
 def host_memory_leak(history: History, context: Context) -> Judgement | None:
@@ -32,10 +31,9 @@ def host_memory_leak(history: History, context: Context) -> Judgement | None:
     evidence = [*_evidence(growth, unit, context), *build_evidence(history.latest.threads)]
     uncollected = history.latest.uncollected * _MARGIN
     if growth.amount < uncollected + LEAST_GROWTH and not context.out_of_memory:
-        evidence.append(_UNCOLLECTED)
-        return Judgement(
-            finding("host-memory-leak", summary, evidence, severity="info"), sure=False
-        )
+        doubts = [*evidence, _UNCOLLECTED]
+        note = finding("host-memory-leak", summary, doubts, [_COLLECT], severity="info")
+        return Judgement(note, sure=False)
     if unsized := [cache for cache in caches if cache.size is None]:
         evidence.append("unsure: this cache() is of unknown size; growth ends when it is full")
         if not context.out_of_memory:
