@@ -12,7 +12,7 @@ _STDERR = 2
 _SCRIPT = """
 trap '' HUP INT QUIT TERM USR1 USR2 ALRM XCPU
 read -r line
-[ -z "$1" ] || rm -rf -- "$1" 2>/dev/null
+[ -z "$SPOOL" ] || rm -rf -- "$SPOOL" 2>/dev/null
 exec cat <&2 2>/dev/null
 """
 
@@ -26,11 +26,12 @@ class Understudy:
             return
         with suppress(OSError):
             self._process = subprocess.Popen(
-                ["/bin/sh", "-c", _SCRIPT, "sh", spool or ""],
+                ["/bin/sh", "-c", _SCRIPT],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL if stream is None else _STDERR,
                 stderr=subprocess.DEVNULL if stream is None else stream,
-                env=helper_variables(),
+                # In an argument, the folder's name would make `pkill -f tfdoctor` end this too.
+                env=helper_variables() | {"SPOOL": str(spool or "")},
                 cwd="/",
                 start_new_session=True,
             )
