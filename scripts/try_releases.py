@@ -26,10 +26,13 @@ from uv import find_uv_bin
 from tfdoctor.matrix import load_matrix, matrix_path, read_matrix
 from tfdoctor.matrix.rows import Release, Tried
 from tfdoctor.matrix.table import rows_for
-from tfdoctor.versions import minor_of, numbers
+from tfdoctor.versions import minor_of, numbers, satisfies
 
 TRIAL = Path(__file__).with_name("training_trial.py")
-TOO_OLD_FOR_UV = ("3.6", "3.7")
+# With the last installers for each, since not every index says which Python a file needs.
+TOO_OLD_FOR_UV = {"3.6": ("pip<22", "setuptools<59.7"), "3.7": ("pip<24.1", "setuptools<68.1")}
+# The matrix's limits are about the import. Without these, a later part of the trial fails.
+LIMITS_FOR_TRAINING = {"h5py<3": "<2.4"}  # Keras cannot read its own files with h5py 3
 NOT_DEPENDENCIES = ("pip", "tensorflow", "tensorflow-cpu")
 MOST_STEPS_BACK = 8
 SECTION = "\ntried:"
@@ -98,6 +101,7 @@ def requirements(release: Release, python: str) -> list[str]:
     if matrix.has(version, "and-cuda-is-loose") and python == release.pythons[-1]:
         name = "tensorflow[and-cuda]"
     limits = [row.package + row.needs for row in rows_for(version, matrix.limits)]
+    limits += [text for text, scope in LIMITS_FOR_TRAINING.items() if satisfies(version, scope)]
     return [f"{name}=={version}", *limits]
 
 
@@ -106,7 +110,7 @@ def install(prefix: Path, python: str, wanted: list[str], cache: Path) -> None:
     if python in TOO_OLD_FOR_UV:
         run(find_python(python), "-m", "venv", prefix)
         pip = (executable, "-m", "pip", "install", "--cache-dir", cache, "--upgrade")
-        run(*pip, "pip", "setuptools")
+        run(*pip, *TOO_OLD_FOR_UV[python])
         run(*pip, *wanted)
     else:
         run(find_python(python), "-m", "venv", "--without-pip", prefix)

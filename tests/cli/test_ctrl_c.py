@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,7 +12,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cli import TFDOCTOR
 from tests.support.environments import site_packages
 from tests.support.hosts import SERVER, write
 from tests.support.processes import wait_until, with_usual_ctrl_c
@@ -47,7 +47,8 @@ def processes_of(prefix):
 @contextmanager
 def started(command, prefix, hangs=True, **options):
     host = replace(SERVER, hangs=hangs).prefix()
-    words = [*host, TFDOCTOR, command, "--env", prefix, "--timeout", "600"]
+    # Not the `tfdoctor` command, which would not load the sitecustomize that pauses it.
+    words = [*host, sys.executable, "-m", "tfdoctor", command, "--env", prefix, "--timeout", "600"]
     options.setdefault("preexec_fn", with_usual_ctrl_c)
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, **options) as running:
         try:

@@ -47,7 +47,7 @@ def test_each_machine_gets_its_one_cause_and_no_advice_for_linux(name):
         ("no-cuda", "cudatoolkit=11.2 cudnn=8.1"),
         ("no-cuda", r"$env:PATH = 'C:\envs\conda\Library\bin;"),
         ("cuda-off-path", rf"$env:PATH = '{CUDA};"),
-        ("cuda-off-path", r";C:\windows\system32;"),
+        ("cuda-off-path", ";' + $env:PATH"),
         ("no-cublaslt", "cannot find cublasLt64_11.dll ["),
         ("numpy-2", "'numpy>=1.20,<2'"),
         ("no-msvc", "cannot load msvcp140_1.dll"),
@@ -87,7 +87,7 @@ def test_a_stub_without_its_code_is_told_what_is_missing():
     snapshot = with_packages(windows("after-2.10", tensorflow=gone), tensorflow_intel=None)
     assert only_fault(snapshot).id == "tensorflow-not-installed"
     assert "Install tensorflow-intel==2.15.1" in plan_of(snapshot)
-    assert "Install tensorflow==2.22.0" in plan_of(with_packages(snapshot, tensorflow=None))
+    assert "Install tensorflow==2.22.1" in plan_of(with_packages(snapshot, tensorflow=None))
 
 
 def test_a_new_environment_has_windows_layout():

@@ -42,10 +42,10 @@ def test_a_mac_hears_nothing_of_cuda(expect_gpu, sections):
 @pytest.mark.parametrize(
     ("name", "machine", "python", "words"),
     [
-        ("macos-2.20", "arm64", "3.11.9", "Install tensorflow==2.22.0"),
+        ("macos-2.20", "arm64", "3.11.9", "Install tensorflow==2.22.1"),
         ("macos-2.20", "x86_64", "3.11.9", "Install tensorflow==2.16.2"),
         ("macos-2.20", "x86_64", "3.13.1", "Python 3.11 and TensorFlow 2.16.2"),
-        ("linux-arm-2.15", "aarch64", "3.11.9", "Install tensorflow==2.22.0"),
+        ("linux-arm-2.15", "aarch64", "3.11.9", "Install tensorflow==2.22.1"),
         ("linux-arm-2.15", "ppc64le", "3.11.9", "has no wheel for linux-ppc64le"),
     ],
 )
@@ -80,7 +80,7 @@ def test_an_nvidia_card_on_arm_is_not_promised_a_cuda_wheel():
             "2.20.0",
             "1.2.0",
             "import-fails",
-            "install tensorflow==2.19.1 and tensorflow-metal==1.2.*",
+            "install tensorflow==2.19.1, numpy<2.6 and tensorflow-metal==1.2.*",
         ),
         ("2.16.2", "1.2.0", "import-may-fail", "install tensorflow-metal==1.1.*"),
     ],

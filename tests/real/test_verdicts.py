@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.cli import faults
 from tests.support.cuda_wheels import compile_library, cuda_library, cuda_wheel
+from tests.support.environments import NEWEST, OWN_PYTHON, tried_versions
 from tests.support.hosts import A100, LAPTOP, SERVER, V100, Gpu, Host
 from tests.support.patients import verdict_of
 
@@ -199,4 +200,5 @@ def test_a_dead_driver_costs_only_its_own_facts(patient, fault):
     patient.host = replace(SERVER, **{fault: True})
     report = patient.check("--quick", "--timeout", "8")
     assert faults(report) == ["driver-unresponsive"]
-    assert {"name": "cuDNN", "value": "9.99.0, pip (nvidia-cudnn-cu12)"} in report["facts"]
+    cudnn = tried_versions(NEWEST, OWN_PYTHON)["nvidia-cudnn-cu12"].rpartition(".")[0]
+    assert {"name": "cuDNN", "value": f"{cudnn}, pip (nvidia-cudnn-cu12)"} in report["facts"]

@@ -13,6 +13,7 @@ from tfdoctor.facts.packages import (
     python_minor,
     requirements,
 )
+from tfdoctor.fix.choose import Machine
 from tfdoctor.fix.side_effects import tensorflow_requirements
 from tfdoctor.matrix import load_matrix
 from tfdoctor.snapshot import Snapshot
@@ -20,18 +21,22 @@ from tfdoctor.versions import is_version, minor_of, overlap, satisfies
 
 
 def bounds_for_new_environment(
-    version: str, python: str | None, wanted: Mapping[str, str]
+    snapshot: Snapshot, version: str, python: str | None, wanted: Mapping[str, str]
 ) -> dict[str, str]:
     """Each name with its range. `wanted` has the ranges that the plan itself asks for."""
-    tried = load_matrix().tried_versions(version, python)
-    bounds = {name: f"<={top}" for name, top in tried.items()}
-    return {name: bound for name, bound in bounds.items() if overlap(bound, wanted.get(name, ""))}
+    has_cuda_wheels = Machine.of(snapshot).has_cuda_wheels
+    return {
+        name: f"<={top}"
+        for name, top in load_matrix().tried_versions(version, python).items()
+        if overlap(f"<={top}", wanted.get(name, ""))
+        if has_cuda_wheels or not name.startswith("nvidia-")
+    }
 
 
 def bounds_in_place(snapshot: Snapshot, version: str, wanted: Mapping[str, str]) -> dict[str, str]:
     """A newer package that is installed stays, unless TensorFlow moves and nothing needs it."""
     build = installed_build(snapshot)
-    bounds = bounds_for_new_environment(version, python_minor(snapshot), wanted)
+    bounds = bounds_for_new_environment(snapshot, version, python_minor(snapshot), wanted)
     stays = build is not None and build.version == version
     if stays and build and build.distribution:  # an earlier or later patch may ask for more
         own = requirements(snapshot, build.distribution)

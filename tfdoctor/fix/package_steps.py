@@ -60,7 +60,9 @@ def _in_new_environment(
 ) -> EnvironmentChange:
     asked = of_kind(wanted, NewEnvironment)
     remedy, release = asked[0][1], planned_release(wanted) or ""
-    bounds = bounds_for_new_environment(release, remedy.python, ranges_of(remedy.requirements))
+    bounds = bounds_for_new_environment(
+        snapshot, release, remedy.python, ranges_of(remedy.requirements)
+    )
     install = PackageInstall(remedy.requirements, bounds=bounds)
     made = Installers(snapshot, python).new_environment(remedy.python, install)
     costs = [LEFT_BEHIND, *costs_of_release(snapshot, release, remedy.requirements)]

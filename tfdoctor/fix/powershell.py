@@ -84,6 +84,8 @@ def command_line(action: Action, checked: bool = False) -> str:
             if if_exists:
                 return f"if {_exists(if_exists)} {{ {line} }}"
             return f"if (-not {_exists(unless_exists)}) {{ {line} }}" if unless_exists else line
+        case Export(name, _, ListEdit(separators, prepend, (), ())):
+            return f"$env:{name} = {_text(separators[0].join((*prepend, '')))} + $env:{name}"
         case Export(name, _, ListEdit(separators, prepend, append, drop)):
             old = f"$env:{name} -split {_text(f'[{separators}]')}"
             kept = f"{old} | Where-Object {{ $_ -and $_ -notin {_list(drop + prepend + append)} }}"

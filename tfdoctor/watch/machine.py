@@ -17,7 +17,8 @@ def read_limits() -> Limits:
 def room_left(job: Limits, used: int) -> int | None:
     """The host memory that a program which holds `used` bytes can still take."""
     available = host.memory_info().get("MemAvailable")
-    rooms = (available, max(job.memory - used, 0) if job.memory else None)
+    caps = filter(None, (job.memory, job.memory_high))
+    rooms = (available, *(max(cap - used, 0) for cap in caps))
     return min((room for room in rooms if room is not None), default=None)
 
 

@@ -36,7 +36,9 @@ def _check(name: str, watcher: Watcher, findings: Sequence[Finding]) -> CheckRes
     if any(found.id == name and found.reaches("warning") for found in findings):
         return CheckResult(name, "failed")
     reason = why_unchecked(name, watcher.histories)
-    if name == "host-memory-leak" and any("heap: " in "".join(f.evidence) for f in findings):
+    if name == "host-memory-leak" and any(found.id == name for found in findings):
+        reason = reason or "the heap grew, but that may have a harmless cause"
+    elif name == "host-memory-leak" and any("heap: " in "".join(f.evidence) for f in findings):
         reason = reason or "the heap grows, and another finding has the cause"
     return CheckResult(name, "skipped" if reason else "passed", reason)
 
@@ -83,6 +85,12 @@ def _blind_spots(watcher: Watcher, checks: Sequence[CheckResult]) -> Rows:
         if check.status == "skipped":
             skipped[check.reason].append(check.id)
     rows = [("not checked", f"{listed(names)}: {reason}") for reason, names in skipped.items()]
+    if watcher.spool is None:
+        rows.append(
+            ("not hooked", "no temporary folder could be made; set TMPDIR to one with room")
+        )
+    if watcher.log and not watcher.log.is_read:
+        rows.append(("not read", "standard error, which is closed or goes to a device"))
     if sys.platform != "linux":
         rows.append(("not measured", "memory and threads, which are read from Linux's /proc"))
     elif watcher.gpus.is_silent:

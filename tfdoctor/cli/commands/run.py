@@ -1,5 +1,7 @@
 """tfdoctor run"""
 
+import re
+import shutil
 from typing import Annotated
 
 import typer
@@ -31,8 +33,8 @@ def command(
 ) -> None:
     """Watch a training program for leaks, retracing and too many threads.
 
-    The program runs unchanged, and its exit status is tfdoctor's. The report goes to standard
-    error or to --output.
+    The program runs unchanged, and its exit status is tfdoctor's: 127 if it is not found, and 126
+    if it cannot be executed. The report goes to standard error or to --output.
 
     Example: tfdoctor run -- python train.py
     """
@@ -44,6 +46,7 @@ def command(
 
     if not program:
         raise InputError("name the program to watch, as in: tfdoctor run -- python train.py")
-    check_writable(output)
+    named = [part for word in program for part in (word, *re.split(r"[\s=]", word))]
+    check_writable(output, "-", shutil.which(program[0]), *named)
     options = Options(format_name, output, Selection.parse(only, skip), expect_gpu, draw_every)
     exit_like(watch(program, options))

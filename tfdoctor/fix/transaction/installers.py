@@ -135,7 +135,9 @@ class Pip(Installer):
         folder = os.path.join(self._scratch, "newer-pip")
         if not os.path.exists(folder):
             say("This pip is old, so a newer one is downloaded for this fix. It is not installed.")
-            self._online("download", "--only-binary", ":all:", "--dest", folder, "pip")
+            is_3_6 = "(python 3.6)" in self._runner.output([*self._pip, "-V"], self._plain)
+            wanted = "pip<22" if is_3_6 else "pip<24.1"  # the last for Python 3.6 and for 3.7
+            self._online("download", "--only-binary", ":all:", "--dest", folder, wanted)
             self._pip = [self._python, os.path.join(folder, os.listdir(folder)[0], "pip")]
             self._version = self._ask_version()
 

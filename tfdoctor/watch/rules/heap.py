@@ -1,6 +1,7 @@
 """A heap that keeps growing, whatever the cause."""
 
 from tfdoctor.causes import finding
+from tfdoctor.remedies import Advice
 from tfdoctor.watch.growth import LEAST_GROWTH, Growth, Point, measured_growth, steady_growth
 from tfdoctor.watch.history import History
 from tfdoctor.watch.messages import Cache
@@ -12,13 +13,15 @@ FEWEST_EPOCHS = 4
 FEWEST_STEPS = 8
 _LEAST_PER_EPOCH = MIB  # healthy programs stay under half of this
 _PLAINLY_MUCH = 256 * MIB
-_CACHE_MARGIN = 1.15
+_MARGIN = 1.15
+_UNCOLLECTED = "unsure: earlier models explain this, and may be waiting for the garbage collector"
+_COLLECT = Advice("Call gc.collect() after each trial, which frees the dropped models.", "program")
 
 
 def host_memory_leak(history: History, context: Context) -> Judgement | None:
     points, unit = _curve(history, context)
     caches = _caches_that_may_be_filling(history, unit)
-    allowance = sum(cache.size or 0 for cache in caches) * _CACHE_MARGIN
+    allowance = sum(cache.size or 0 for cache in caches) * _MARGIN
     start = history.by_step.points[:1]
     in_tensors = _unexplained_growth(_tensors(start), _tensors(points), unit, allowance)
     growth = in_tensors or _unexplained_growth(start, points, unit, allowance)
@@ -26,6 +29,11 @@ def host_memory_leak(history: History, context: Context) -> Judgement | None:
         return None
     summary = f"The heap grows by {size(growth.per_unit)} with each {unit}"
     evidence = [*_evidence(growth, unit, context), *build_evidence(history.latest.threads)]
+    uncollected = history.latest.uncollected * _MARGIN
+    if growth.amount < uncollected + LEAST_GROWTH and not context.out_of_memory:
+        doubts = [*evidence, _UNCOLLECTED]
+        note = finding("host-memory-leak", summary, doubts, [_COLLECT], severity="info")
+        return Judgement(note, sure=False)
     if unsized := [cache for cache in caches if cache.size is None]:
         evidence.append("unsure: this cache() is of unknown size; growth ends when it is full")
         if not context.out_of_memory:
