@@ -256,6 +256,127 @@ conda_forge:
 #   imported  the packages that were imported while it trained
 #   pythons   the versions on the newest Python, then what differs on each Python before it
 tried:
+  "1.13":
+    imported: absl-py astor gast h5py keras-applications keras-preprocessing numpy protobuf setuptools six
+              tensorflow-estimator termcolor
+    pythons:
+      "3.7": absl-py==2.1.0 astor==0.8.1 gast==0.7.0 grpcio==1.62.3 h5py==2.10.0 importlib-metadata==6.7.0
+             keras-applications==1.0.8 keras-preprocessing==1.1.2 markdown==3.4.4 markupsafe==2.1.5 mock==5.2.0
+             numpy==1.21.6 protobuf==3.20.3 setuptools==68.0.0 six==1.17.0 tensorboard==1.13.1
+             tensorflow-estimator==1.13.0 termcolor==2.3.0 typing-extensions==4.7.1 werkzeug==2.2.3 wheel==0.42.0
+             zipp==3.15.0
+      "3.6": absl-py==1.4.0 dataclasses==0.8 grpcio==1.48.2 importlib-metadata==4.8.3 markdown==3.3.7 numpy==1.19.5
+             protobuf==3.19.6 setuptools==59.6.0 termcolor==1.1.0 typing-extensions==4.1.1 werkzeug==2.0.3 wheel==0.37.1
+             zipp==3.6.0
+  "1.14":
+    imported: absl-py astor gast h5py importlib-metadata keras-applications keras-preprocessing numpy protobuf
+              setuptools six tensorboard tensorflow-estimator termcolor typing-extensions wrapt zipp
+    pythons:
+      "3.7": absl-py==2.1.0 astor==0.8.1 gast==0.7.0 google-pasta==0.2.0 grpcio==1.62.3 h5py==2.10.0
+             importlib-metadata==6.7.0 keras-applications==1.0.8 keras-preprocessing==1.1.2 markdown==3.4.4
+             markupsafe==2.1.5 numpy==1.21.6 protobuf==3.20.3 setuptools==68.0.0 six==1.17.0 tensorboard==1.14.0
+             tensorflow-estimator==1.14.0 termcolor==2.3.0 typing-extensions==4.7.1 werkzeug==2.2.3 wheel==0.42.0
+             wrapt==1.16.0 zipp==3.15.0
+      "3.6": absl-py==1.4.0 dataclasses==0.8 grpcio==1.48.2 importlib-metadata==4.8.3 markdown==3.3.7 numpy==1.19.5
+             protobuf==3.19.6 setuptools==59.6.0 termcolor==1.1.0 typing-extensions==4.1.1 werkzeug==2.0.3 wheel==0.37.1
+             zipp==3.6.0
+  "1.15":
+    imported: absl-py astor gast h5py importlib-metadata keras-applications keras-preprocessing numpy protobuf
+              setuptools six tensorboard tensorflow-estimator termcolor typing-extensions wrapt zipp
+    pythons:
+      "3.7": absl-py==2.1.0 astor==0.8.1 gast==0.2.2 google-pasta==0.2.0 grpcio==1.62.3 h5py==2.10.0
+             importlib-metadata==6.7.0 keras-applications==1.0.8 keras-preprocessing==1.1.2 markdown==3.4.4
+             markupsafe==2.1.5 numpy==1.18.5 opt-einsum==3.3.0 protobuf==3.20.3 setuptools==68.0.0 six==1.17.0
+             tensorboard==1.15.0 tensorflow-estimator==1.15.1 termcolor==2.3.0 typing-extensions==4.7.1 werkzeug==2.2.3
+             wheel==0.42.0 wrapt==1.16.0 zipp==3.15.0
+      "3.6": absl-py==1.4.0 dataclasses==0.8 grpcio==1.48.2 importlib-metadata==4.8.3 markdown==3.3.7 protobuf==3.19.6
+             setuptools==59.6.0 termcolor==1.1.0 typing-extensions==4.1.1 werkzeug==2.0.3 wheel==0.37.1 zipp==3.6.0
+  "2.0":
+    imported: absl-py astor certifi charset-normalizer gast h5py idna importlib-metadata keras-applications
+              keras-preprocessing numpy protobuf requests setuptools six tensorboard tensorflow-estimator termcolor
+              typing-extensions urllib3 wrapt zipp
+    pythons:
+      "3.7": absl-py==2.1.0 astor==0.8.1 cachetools==4.2.4 certifi==2026.10.19.post1 charset-normalizer==3.5.3
+             gast==0.2.2 google-auth==1.35.0 google-auth-oauthlib==0.4.6 google-pasta==0.2.0 grpcio==1.62.3 h5py==2.10.0
+             idna==3.10 importlib-metadata==6.7.0 keras-applications==1.0.8 keras-preprocessing==1.1.2 markdown==3.4.4
+             markupsafe==2.1.5 numpy==1.18.5 oauthlib==3.2.2 opt-einsum==3.3.0 protobuf==3.20.3 pyasn1==0.5.1
+             pyasn1-modules==0.3.0 requests==2.31.0 requests-oauthlib==2.0.0 rsa==4.9.1 setuptools==68.0.0 six==1.17.0
+             tensorboard==2.0.2 tensorflow-estimator==2.0.1 termcolor==2.3.0 typing-extensions==4.7.1 urllib3==2.0.7
+             werkzeug==2.2.3 wheel==0.42.0 wrapt==1.16.0 zipp==3.15.0
+      "3.6": absl-py==1.4.0 certifi==2025.4.26 charset-normalizer==2.0.12 dataclasses==0.8 grpcio==1.48.2
+             importlib-metadata==4.8.3 markdown==3.3.7 protobuf==3.19.6 requests==2.27.1 setuptools==59.6.0
+             termcolor==1.1.0 typing-extensions==4.1.1 urllib3==1.26.20 werkzeug==2.0.3 wheel==0.37.1 zipp==3.6.0
+  "2.1":
+    imported: absl-py astor certifi charset-normalizer gast h5py idna importlib-metadata keras-applications
+              keras-preprocessing numpy opt-einsum protobuf requests setuptools six tensorboard tensorflow-estimator
+              termcolor typing-extensions urllib3 wrapt zipp
+    pythons:
+      "3.7": absl-py==2.1.0 astor==0.8.1 cachetools==4.2.4 certifi==2026.10.19.post1 charset-normalizer==3.5.3
+             gast==0.2.2 google-auth==1.35.0 google-auth-oauthlib==0.4.6 google-pasta==0.2.0 grpcio==1.62.3 h5py==2.10.0
+             idna==3.10 importlib-metadata==6.7.0 keras-applications==1.0.8 keras-preprocessing==1.1.0 markdown==3.4.4
+             markupsafe==2.1.5 numpy==1.18.5 oauthlib==3.2.2 opt-einsum==3.3.0 protobuf==3.20.3 pyasn1==0.5.1
+             pyasn1-modules==0.3.0 requests==2.31.0 requests-oauthlib==2.0.0 rsa==4.9.1 setuptools==68.0.0 six==1.17.0
+             tensorboard==2.1.1 tensorflow-estimator==2.1.0 termcolor==2.3.0 typing-extensions==4.7.1 urllib3==2.0.7
+             werkzeug==2.2.3 wheel==0.42.0 wrapt==1.16.0 zipp==3.15.0
+      "3.6": absl-py==1.4.0 certifi==2025.4.26 charset-normalizer==2.0.12 dataclasses==0.8 grpcio==1.48.2
+             importlib-metadata==4.8.3 markdown==3.3.7 protobuf==3.19.6 requests==2.27.1 setuptools==59.6.0
+             termcolor==1.1.0 typing-extensions==4.1.1 urllib3==1.26.20 werkzeug==2.0.3 wheel==0.37.1 zipp==3.6.0
+  "2.2":
+    imported: absl-py astunparse certifi charset-normalizer gast h5py idna importlib-metadata keras-preprocessing numpy
+              opt-einsum protobuf requests setuptools six tensorboard termcolor typing-extensions urllib3 wrapt zipp
+    pythons:
+      "3.8": absl-py==2.3.1 astunparse==1.6.3 cachetools==4.2.4 certifi==2026.10.19.post1 charset-normalizer==3.5.3
+             gast==0.3.3 google-auth==1.35.0 google-auth-oauthlib==0.4.6 google-pasta==0.2.0 grpcio==1.70.0 h5py==2.10.0
+             idna==3.15 importlib-metadata==8.5.0 keras-preprocessing==1.1.2 markdown==3.7 markupsafe==2.1.5
+             numpy==1.18.5 oauthlib==3.3.1 opt-einsum==3.4.0 protobuf==3.20.3 pyasn1==0.6.5 pyasn1-modules==0.4.2
+             requests==2.32.4 requests-oauthlib==2.0.0 rsa==4.9.1 setuptools==75.3.4 six==1.17.0 tensorboard==2.2.2
+             tensorboard-plugin-wit==1.8.1 tensorflow-estimator==2.2.0 termcolor==2.4.0 urllib3==2.2.3 werkzeug==3.0.6
+             wheel==0.45.1 wrapt==2.0.1 zipp==3.20.2
+      "3.7": absl-py==2.1.0 grpcio==1.62.3 idna==3.10 importlib-metadata==6.7.0 markdown==3.4.4 oauthlib==3.2.2
+             opt-einsum==3.3.0 pyasn1==0.5.1 pyasn1-modules==0.3.0 requests==2.31.0 setuptools==68.0.0 termcolor==2.3.0
+             typing-extensions==4.7.1 urllib3==2.0.7 werkzeug==2.2.3 wheel==0.42.0 wrapt==1.16.0 zipp==3.15.0
+      "3.6": absl-py==1.4.0 certifi==2025.4.26 charset-normalizer==2.0.12 dataclasses==0.8 grpcio==1.48.2
+             importlib-metadata==4.8.3 markdown==3.3.7 protobuf==3.19.6 requests==2.27.1 setuptools==59.6.0
+             termcolor==1.1.0 typing-extensions==4.1.1 urllib3==1.26.20 werkzeug==2.0.3 wheel==0.37.1 zipp==3.6.0
+  "2.3":
+    imported: absl-py astunparse certifi charset-normalizer gast h5py idna importlib-metadata keras-preprocessing numpy
+              opt-einsum protobuf requests setuptools six tensorboard termcolor typing-extensions urllib3 wrapt zipp
+    pythons:
+      "3.8": absl-py==2.3.1 astunparse==1.6.3 certifi==2026.10.19.post1 cffi==1.17.1 charset-normalizer==3.5.3
+             cryptography==47.0.0 gast==0.3.3 google-auth==2.50.0 google-auth-oauthlib==1.0.0 google-pasta==0.2.0
+             grpcio==1.70.0 h5py==2.10.0 idna==3.15 importlib-metadata==8.5.0 keras-preprocessing==1.1.2 markdown==3.7
+             markupsafe==2.1.5 numpy==1.18.5 oauthlib==3.3.1 opt-einsum==3.4.0 protobuf==3.20.3 pyasn1==0.6.5
+             pyasn1-modules==0.4.2 pycparser==2.23 requests==2.32.4 requests-oauthlib==2.0.0 setuptools==75.3.4
+             six==1.17.0 tensorboard==2.14.0 tensorboard-data-server==0.7.2 tensorflow-estimator==2.3.0 termcolor==2.4.0
+             typing-extensions==4.13.2 urllib3==2.2.3 werkzeug==3.0.6 wheel==0.45.1 wrapt==2.0.1 zipp==3.20.2
+      "3.7": absl-py==2.1.0 cachetools==5.5.2 google-auth==2.45.0 google-auth-oauthlib==0.4.6 grpcio==1.62.3 idna==3.10
+             importlib-metadata==6.7.0 markdown==3.4.4 oauthlib==3.2.2 opt-einsum==3.3.0 pyasn1==0.5.1
+             pyasn1-modules==0.3.0 requests==2.31.0 rsa==4.9.1 setuptools==68.0.0 tensorboard==2.11.2
+             tensorboard-data-server==0.6.1 tensorboard-plugin-wit==1.8.1 termcolor==2.3.0 typing-extensions==4.7.1
+             urllib3==2.0.7 werkzeug==2.2.3 wheel==0.42.0 wrapt==1.16.0 zipp==3.15.0
+      "3.6": absl-py==1.4.0 cachetools==4.2.4 certifi==2025.4.26 charset-normalizer==2.0.12 dataclasses==0.8
+             google-auth==2.22.0 grpcio==1.48.2 importlib-metadata==4.8.3 markdown==3.3.7 protobuf==3.19.6
+             requests==2.27.1 setuptools==59.6.0 tensorboard==2.10.1 termcolor==1.1.0 typing-extensions==4.1.1
+             urllib3==1.26.20 werkzeug==2.0.3 wheel==0.37.1 zipp==3.6.0
+  "2.4":
+    imported: absl-py astunparse certifi charset-normalizer flatbuffers gast h5py idna importlib-metadata
+              keras-preprocessing numpy opt-einsum protobuf requests setuptools six tensorboard termcolor
+              typing-extensions urllib3 wrapt zipp
+    pythons:
+      "3.8": absl-py==0.15.0 astunparse==1.6.3 certifi==2026.10.19.post1 cffi==1.17.1 charset-normalizer==3.5.3
+             cryptography==45.0.7 flatbuffers==1.12 gast==0.3.3 google-auth==2.50.0 google-auth-oauthlib==0.4.6
+             google-pasta==0.2.0 grpcio==1.32.0 h5py==2.10.0 idna==3.15 importlib-metadata==8.5.0
+             keras-preprocessing==1.1.2 markdown==3.7 markupsafe==2.1.5 numpy==1.19.5 oauthlib==3.3.1 opt-einsum==3.3.0
+             protobuf==3.20.3 pyasn1==0.6.5 pyasn1-modules==0.4.2 pycparser==2.23 requests==2.32.4
+             requests-oauthlib==2.0.0 setuptools==75.3.4 six==1.15.0 tensorboard==2.11.2 tensorboard-data-server==0.6.1
+             tensorboard-plugin-wit==1.8.1 tensorflow-estimator==2.4.0 termcolor==1.1.0 typing-extensions==3.7.4.3
+             urllib3==2.2.3 werkzeug==3.0.6 wheel==0.45.1 wrapt==1.12.1 zipp==3.20.2
+      "3.7": cachetools==5.5.2 google-auth==2.45.0 idna==3.10 importlib-metadata==6.7.0 markdown==3.4.4 oauthlib==3.2.2
+             pyasn1==0.5.1 pyasn1-modules==0.3.0 requests==2.31.0 rsa==4.9.1 setuptools==68.0.0 urllib3==2.0.7
+             werkzeug==2.2.3 wheel==0.42.0 zipp==3.15.0
+      "3.6": cachetools==4.2.4 certifi==2025.4.26 charset-normalizer==2.0.12 dataclasses==0.8 google-auth==2.22.0
+             importlib-metadata==4.8.3 markdown==3.3.7 protobuf==3.19.6 requests==2.27.1 setuptools==59.6.0
+             tensorboard==2.10.1 urllib3==1.26.20 werkzeug==2.0.3 wheel==0.37.1 zipp==3.6.0
   "2.5":
     imported: absl-py astunparse cached-property certifi charset-normalizer flatbuffers gast h5py idna
               importlib-metadata keras-preprocessing numpy opt-einsum packaging protobuf requests setuptools six

@@ -150,7 +150,7 @@ def test_an_old_cudnn_that_hides_a_good_one_is_cured_by_the_order_of_path():
     good, search = r"C:\good\cudnn64_8.dll", snapshot.search
     more = {"folders": (*search.folders, r"C:\good"), "copies": (*search.copies, Copy(good, good))}
     plan = plan_of(changed(snapshot, search=more, variables={"PATH": rf"{CUDA};C:\good"}))
-    assert rf"$env:PATH = 'C:\good;{CUDA}'" in plan and "conda-forge" not in plan
+    assert r"$env:PATH = 'C:\good;' + $env:PATH" in plan and "conda-forge" not in plan
 
 
 def test_a_dll_that_fails_for_want_of_another_is_no_second_cause():
