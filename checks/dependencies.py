@@ -1,19 +1,21 @@
 """NumPy, protobuf and the rest of what TensorFlow requires."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tfdoctor.causes import finding
 from tfdoctor.facts.build import Build, parent
 from tfdoctor.facts.imports import import_need
 from tfdoctor.facts.machine import entries_naming
 from tfdoctor.facts.packages import briefly, installed, joined, requirements
+from tfdoctor.facts.pins import pins_of_others, tensorflow_and_its_requirements
 from tfdoctor.facts.untried import loaded_suspects, traced_suspect, untried_packages
 from tfdoctor.fix.cures import allowed_range, change_package
 from tfdoctor.matrix import load_matrix
 from tfdoctor.matrix.table import rows_for
 from tfdoctor.model import Effect, Finding
 from tfdoctor.registry import check
-from tfdoctor.remedies import Advice, EditPath, Remedy, SetVariable
+from tfdoctor.remedies import Advice, EditPath, Install, Remedy, SetVariable
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.snapshot.software import Trial
 from tfdoctor.versions import is_version, numbers, overlap, satisfies
@@ -48,7 +50,7 @@ def numpy_abi_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
         needs = requirements(snapshot, package).get("numpy", "")
         if numbers(numpy) >= (2,) and numbers(package.version) < numbers(since):
             summary = f"{package} was built for NumPy 1, and {numpy} is installed"
-            remedies = change_package(snapshot, name, joined(own.get(name, ""), f">={since}"))
+            remedies = _replace(snapshot, build, name, f">={since}")
         elif numbers(numpy) < (2,) and not overlap(needs, "<2"):
             summary = f"{package} was built for NumPy 2 alone, and {numpy} is installed"
             remedies = _newer_numpy(snapshot, name, needs)
@@ -70,10 +72,11 @@ def numpy_abi_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _newer_numpy(snapshot: Snapshot, name: str, needs: str) -> list[Remedy]:
-    """Where TensorFlow rules that out, the installer finds an older version of the package."""
+    """If another package rules that out, the installer finds an older version of this one."""
     allowed = allowed_range(snapshot, "numpy")
-    if overlap(allowed, needs):
-        return change_package(snapshot, "numpy", joined(allowed, needs))
+    others = pins_of_others(snapshot, "numpy", tensorflow_and_its_requirements(snapshot))
+    if overlap(joined(allowed, *(pin for pin in others if overlap(pin, allowed))), needs):
+        return _replace(snapshot, any_build(snapshot), "numpy", needs)
     older = change_package(snapshot, name, allowed_range(snapshot, name))
     return [*older, *change_package(snapshot, "numpy", allowed)]
 
@@ -113,6 +116,9 @@ def protobuf_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
 def dependency_too_new(snapshot: Snapshot) -> Iterator[Finding]:
     known_breaks = list(_beyond_limits(snapshot, "dependency-too-new"))
     yield from known_breaks
+    keras_error = snapshot.live and snapshot.live.keras_error
+    if keras_error and (blamed := blame_untried(snapshot, keras_error[:400], guessing=False)):
+        yield blamed
     build, untried = any_build(snapshot), untried_packages(snapshot)
     untried = [each for each in untried if not _is_beyond_limits(snapshot, build, each.name)]
     if untried and snapshot.live is None:
@@ -128,25 +134,33 @@ def dependency_too_new(snapshot: Snapshot) -> Iterator[Finding]:
 
 def blame_untried(snapshot: Snapshot, error: str, guessing: bool) -> Finding | None:
     """For an import that failed. With `guessing`, a package counts even with no trace of it."""
-    suspects = traced_suspect(snapshot) or (loaded_suspects(snapshot) if guessing else [])
+    traced = traced_suspect(snapshot)
+    suspects = [traced] if traced else loaded_suspects(snapshot) if guessing else []
     if not suspects:
         return None
-    build = any_build(snapshot)
-    is_traced = bool(traced_suspect(snapshot))
-    names = " or ".join(map(str, suspects))
+    build, names = any_build(snapshot), " or ".join(map(str, suspects))
+    only_keras = snapshot.live is not None and snapshot.live.imported
+    what = f"The Keras of {build.name}" if only_keras else build.name
+    others = tuple(
+        each.name + joined(allowed_range(snapshot, each.name), f"<={each.newest_tried}")
+        for each in untried_packages(snapshot)
+        if each not in suspects
+    )
     return finding(
         "dependency-too-new",
-        f"{build.name} cannot import with {names}"
-        if is_traced
-        else f"{build.name} does not import, most likely because {names} is too new for it",
-        [f"tried: {each.name} up to {each.newest_tried}" for each in suspects]
-        + [f"error: {error}"],
+        f"{what} cannot import with {names}"
+        if traced
+        else f"{what} does not import, most likely because {names} is too new for it",
         [
-            remedy
-            for each in suspects
-            for remedy in _replace(snapshot, build, each.name, f"<={each.tried_here}")
+            *(f"tried: {each.name} up to {each.newest_tried}" for each in suspects),
+            f"error: {error}",
         ],
-        effect="import-fails",
+        [
+            replace(remedy, other_suspects=others) if isinstance(remedy, Install) else remedy
+            for each in suspects
+            for remedy in _replace(snapshot, build, each.name, f"<={each.newest_tried}")
+        ],
+        effect=None if only_keras else "import-fails",
     )
 
 
@@ -294,7 +308,8 @@ def _recorded_wrongly(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
 
 
 def _has_own_finding(snapshot: Snapshot, build: Build, name: str) -> bool:
-    is_blamed = any(each.name == name for each in traced_suspect(snapshot))
+    traced = traced_suspect(snapshot)
+    is_blamed = traced is not None and traced.name == name
     return is_blamed or _is_beyond_limits(snapshot, build, name) or name in ("protobuf", "keras")
 
 

@@ -21,7 +21,8 @@ class Install(Remedy):
     """Install Python requirements. Those named in `reinstall` are written again even if present.
 
     With `new_release`, TensorFlow itself changes, which voids what other remedies would do to the
-    packages and files of the old one.
+    packages and files of the old one. With `other_suspects`, the fix first tries which of those and
+    of the requirements are really needed.
     """
 
     kind = "install"
@@ -29,6 +30,7 @@ class Install(Remedy):
     reinstall: tuple[str, ...] = ()
     new_release: bool = False
     no_dependencies: bool = False
+    other_suspects: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)

@@ -223,7 +223,7 @@ THREADS = [
 ]
 
 PACKAGES = [
-    Case("dependency-too-new", HEALTHY.package("numpy", "2.6.0"), HEALTHY.package("numpy", "2.5.5"),
+    Case("dependency-too-new", HEALTHY.package("numpy", "2.6.0"), HEALTHY.package("numpy", "2.4.6"),
          "error", "np.issubdtype"),
     Case("fix-unfinished", NO_TENSORFLOW.set(python__unfinished_fix={"folder": "/srv/unfinished"}),
          HEALTHY, "error", "/srv/unfinished"),

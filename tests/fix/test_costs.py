@@ -173,3 +173,36 @@ def test_a_newer_package_stays_unless_tensorflow_moves_and_nothing_needs_it():
 
 def test_a_single_package_gets_its_bound_in_the_command():
     assert "'numpy>=1.23.5,<=1.26.4'" in commands(HEALTHY_2_15.package("numpy", "2.1.3").plan())
+
+
+@pytest.mark.parametrize(
+    ("other", "bound"),
+    [
+        (("numba", "0.61.2", ["numpy<2.3"]), ">=2.0.0,<2.3"),
+        (("pandas", "2.0.3", []), ">=1.26.0,<2"),
+    ],
+)
+def test_a_package_moves_only_as_far_as_the_users_other_packages_allow(other, bound):
+    name, version, requires = other
+    plan = HEALTHY.package("numpy", "1.24.4").package(name, version, requires=requires).plan()
+    assert f"'numpy{bound}'" in commands(plan)
+
+
+def test_what_a_moving_package_may_break_or_replace_is_said():
+    recorded = OLD_DRIVER.package("numpy", "2.1.3+site").package("x", "1", requires=["numpy<1.26"])
+    assert "x 1 requires numpy<1.26, and this may install numpy 1.26.4" in words(recorded.plan())
+    assert "numpy 2.1.3+site is your site's own build" in words(recorded.plan())
+
+
+def test_uv_is_not_used_for_a_tensorflow_that_the_base_python_has():
+    recorded = HEALTHY.package("numpy", "1.24.4").set(
+        python__has_pip=False, python__made_by_uv=True
+    )
+    assert commands(recorded.plan()).startswith("uv pip")
+    assert "uv pip" not in commands(recorded.set(python__prefix="/my/venv").plan())
+
+
+def test_a_numpy_that_hides_a_good_one_is_taken_off_the_path():
+    recorded = HEALTHY.package("numpy", "1.24.4", location="/old").variables(PYTHONPATH="/old")
+    plan = commands(recorded.package("ml-dtypes", "0.7.0", requires=["numpy>=2"]).plan())
+    assert (plan.startswith("export PYTHONPATH="), "install" in plan) == (True, False)

@@ -1,5 +1,7 @@
 """A fix in a uv or pixi project goes through its manifest, so that it lasts."""
 
+import shutil
+
 import pytest
 
 from tests.support.hosts import write
@@ -20,21 +22,33 @@ dependencies = ["core==1.0", "later"]
 class Project(Sandbox):
     @property
     def prefix(self):
-        return self.folder / "thesis/.venv"
+        return self.folder / "thesis" / self.variables["UV_PROJECT_ENVIRONMENT"]
 
 
-def test_a_fix_in_a_uv_project_outlasts_its_next_sync_and_can_be_undone(tmp_path):
-    variables = Sandbox.make(tmp_path, make_wheels(tmp_path / "wheels"), "uv").variables
-    project = Project(tmp_path, variables)
+@pytest.mark.parametrize("name", [".venv", "env"])
+def test_a_fix_in_a_uv_project_outlasts_its_next_sync_and_can_be_undone(tmp_path, name):
+    sandbox = Sandbox.make(tmp_path, make_wheels(tmp_path / "wheels"), "uv")
+    project = Project(tmp_path, sandbox.variables | {"UV_PROJECT_ENVIRONMENT": name})
     write(tmp_path / "thesis/pyproject.toml", MANIFEST)
     assert project.shell("uv sync --project thesis --python env/bin/python").returncode == 0
+    shutil.copytree(sandbox.site / "tensorflow", project.site / "tensorflow")
+    write(tmp_path / "thesis/.python-version", "3.99")  # uv sync would make a new environment
     before = contents_of(tmp_path / "thesis")
+    project.variables["UV_FROZEN"] = "1"
     done = project.fix(Remove("remove", ("later",)), Install("install", ("core==2.0",)))
     assert done.returncode == 0
-    assert project.shell("uv sync --locked --project thesis").returncode == 0
+    sync = f"UV_FROZEN=0 uv sync --locked --project thesis --python {project.python}"
+    assert project.shell(sync).returncode == 0
     assert project.packages() == {"core-2.0", "fix_helper-1.0"}
-    assert project.shell("sh thesis/.venv/tfdoctor-undo/*/undo.sh").returncode == 0
+    assert project.shell(f"sh {project.prefix}/tfdoctor-undo/*/undo.sh").returncode == 0
     assert contents_of(tmp_path / "thesis") == before
+
+
+def test_a_workspace_without_a_project_of_its_own_gets_only_a_new_lock():
+    workspace = {"folder": "/p", "is_only_a_workspace": True}
+    recorded = HEALTHY.package("protobuf", "3.20.3").set(python__uv_project=workspace)
+    edit = command_line(recorded.plan().runnable[0].actions[-1])
+    assert " lock --project /p " in edit and "--upgrade-package=protobuf>=" in edit
 
 
 def pixi_commands(version):

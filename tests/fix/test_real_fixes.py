@@ -195,6 +195,27 @@ def test_of_two_untried_packages_only_the_guilty_one_is_taken_back(patient):
     assert {innocent, f"tensorflow-{NEWEST}.dist-info"} <= {*patient.packages()}
 
 
+def test_the_fix_tries_the_suspects_and_spares_one_that_only_looks_guilty(patient):
+    innocent = release_from_the_future(patient, "ml_dtypes", "pass")
+    guilty = [
+        release_from_the_future(patient, "numpy", "finfo = None"),
+        release_from_the_future(patient, "wrapt", "del ObjectProxy"),
+    ]
+    done = patient.tfdoctor("fix", "--apply", "--yes", "--skip", "training", "--format", "json")
+    assert json.loads(done.stdout)["fix"]["cured"] == ["dependency-too-new"], done.stderr
+    assert {innocent, *guilty} & {*patient.packages()} == {innocent}
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("keras", "import gone"), ("gast", "newer syntax")], ids=["keras", "syntax"]
+)
+def test_other_ways_in_which_a_new_release_breaks_the_import(patient, name, line):
+    release_from_the_future(patient, name, line)
+    (found,) = patient.check("--skip", "training")["findings"]
+    assert (found["id"], found["severity"]) == ("dependency-too-new", "error")
+    assert f"cannot import with {name} " in found["summary"]
+
+
 @pytest.mark.heavy
 def test_a_fresh_install_passes_over_a_release_that_nobody_tried(tmp_path):
     write_wheel(tmp_path, "idna", "999", {"idna/__init__.py": b"raise RuntimeError"})

@@ -96,10 +96,13 @@ def test_an_install_that_was_killed_half_way_goes_back_and_spares_later_work(tmp
     subprocess.run(["sleep", "1"], check=True)  # what is written at once counts as the fix's
     sandbox.install("later")
     write(sandbox.site / "mine.pth", "")
-    sandbox.undo()
-    assert sandbox.packages() == BEFORE | {"later-1.0"}
-    after = contents_of(sandbox.prefix)
-    assert {p: what for p, what in after.items() if "later" not in p and "mine" not in p} == before
+    sandbox.shell("env/bin/python -m pip uninstall -y stand-in; echo mine >>env/bin/activate")
+    assert "activate stays, because it was changed later" in sandbox.undo()
+    assert sandbox.packages() == BEFORE - {"stand_in-1+site"} | {"later-1.0"}
+    differing = {path for path, _ in contents_of(sandbox.prefix).items() ^ before.items()}
+    theirs = ("later", "mine.pth", "stand_in", "tensorflow", "bin/activate")
+    assert [path for path in differing if not any(name in path for name in theirs)] == []
+    assert not (sandbox.site / "tensorflow").exists()
     assert (sandbox.site / "mine.pth").exists()
 
 
@@ -140,13 +143,25 @@ def test_a_change_that_breaks_the_import_goes_back(sandbox):
     assert contents_of(sandbox.prefix) == before
 
 
+def test_a_script_fails_if_tensorflow_still_does_not_import(with_uv):
+    with_uv.install("core==3.0")
+    assert with_uv.fix(Install("install", ("later",))).returncode == 1
+    assert "later-1.0" in with_uv.packages()
+
+
 def test_what_was_installed_or_edited_since_stays(sandbox):
     sandbox.fix()
-    sandbox.install("later", "needs-helper")
+    sandbox.install("later", "needs-helper", "needs-core")
     (sandbox.site / "core/__init__.py").unlink()
     write(sandbox.site / "core/__init__.py", "# my own work")
     said = sandbox.undo()
-    assert sandbox.packages() == BEFORE | {"later-1.0", "needs_helper-1.0", "fix_helper-1.0"}
+    assert sandbox.packages() == BEFORE | {
+        "later-1.0",
+        "needs_helper-1.0",
+        "needs_core-1.0",
+        "fix_helper-1.0",
+    }
+    assert "needs-core was installed later, and uses core, which goes back to version 1.0" in said
     (edited,) = sandbox.prefix.glob("tfdoctor-undo/edited-*/**/__init__.py")
     assert (edited.read_text(), str(edited.parents[4]) in said) == ("# my own work", True)
 

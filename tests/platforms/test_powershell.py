@@ -101,5 +101,5 @@ def test_the_command_gives_powershell_for_windows_and_refuses_sh():
     fix = ("fix", "--snapshot", FOLDER / "windows-numpy-2.json", "--format")
     script = tfdoctor(*fix, "powershell").stdout
     assert r"    C:\envs\numpy-2\Scripts\python.exe -m " in script
-    assert "'numpy>=1.20,<2'" in script
+    assert "'numpy>=1.20,<=1.26.4'" in script
     assert_refused(tfdoctor(*fix, "sh"), "--format powershell")

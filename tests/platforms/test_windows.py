@@ -49,7 +49,7 @@ def test_each_machine_gets_its_one_cause_and_no_advice_for_linux(name):
         ("cuda-off-path", rf"$env:PATH = '{CUDA};"),
         ("cuda-off-path", ";' + $env:PATH"),
         ("no-cublaslt", "cannot find cublasLt64_11.dll ["),
-        ("numpy-2", "'numpy>=1.20,<2'"),
+        ("numpy-2", "'numpy>=1.20,<=1.26.4'"),
         ("no-msvc", "cannot load msvcp140_1.dll"),
         ("after-2.10", "wsl --install"),
         ("after-2.10", "python=3.10 cudatoolkit=11.2 cudnn=8.1"),
@@ -79,7 +79,7 @@ def test_a_cpu_build_of_2_10_is_exchanged_for_the_cuda_build():
     info = {"build_info": {"is_cuda_build": "False"}}
     snapshot = windows("no-cuda", tensorflow=info, libraries=None)
     assert only_fault(snapshot).id == "cpu-only-build"
-    assert "tensorflow==2.10.1 'numpy<2'" in plan_of(snapshot)
+    assert "tensorflow==2.10.1 'numpy<=1.26.4'" in plan_of(snapshot)
 
 
 def test_a_stub_without_its_code_is_told_what_is_missing():

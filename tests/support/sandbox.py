@@ -53,6 +53,7 @@ def make_wheels(folder):
     write_wheel(folder, "fix-helper", "1.0", {"helper.py": b"", "shared/data.txt": b"helper's"})
     write_wheel(folder, "later", "1.0", {"later.py": b""})
     write_wheel(folder, "needs-helper", "1.0", {"needs_helper.py": b""}, ["fix-helper"])
+    write_wheel(folder, "needs-core", "1.0", {"needs_core.py": b""}, ["core>=2"])
     write_wheel(folder, "impossible", "1.0", {"impossible.py": b""}, ["core<1"])
     return folder
 

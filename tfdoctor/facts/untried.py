@@ -10,22 +10,15 @@ from tfdoctor.matrix import load_matrix
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.versions import minor_of, satisfies
 
-# These say that a file or the machine is at fault, and not a package that has changed.
-_NOT_FROM_A_CHANGE = (
-    "SyntaxError",
-    "IndentationError",
-    "OSError",
-    "PermissionError",
-    "MemoryError",
-)
+# These blame a package only if they arise inside it. Elsewhere a file or the machine is at fault.
+_SELDOM_FROM_A_CHANGE = ("SyntaxError", "IndentationError", "OSError", "PermissionError")
 
 
 @dataclass(frozen=True)
 class Untried:
     name: str
     version: str
-    newest_tried: str
-    tried_here: str  # on this Python
+    newest_tried: str  # on this Python
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}"
@@ -37,43 +30,44 @@ def untried_packages(snapshot: Snapshot) -> list[Untried]:
     tried = load_matrix().tried.get(minor_of(build.version)) if build else None
     if build is None or tried is None:
         return []
-    newest = tried.versions(None)
-    here = tried.versions(python_minor(snapshot))
+    newest = tried.versions(python_minor(snapshot))
     packages = filter(None, (installed(snapshot, name) for name in tried.imported.split()))
     return [
-        Untried(package.name, package.version, top, here.get(package.name, top))
+        Untried(package.name, package.version, top)
         for package in packages
-        if (top := newest.get(package.name) or here.get(package.name))
+        if (top := newest.get(package.name))
         and package.version != top
         and satisfies(package.version, f">{top}")
-        and not satisfies(package.version, f"<={here.get(package.name, top)}")
         and not _is_held_by_conda(build, package.name)
     ]
 
 
-def traced_suspect(snapshot: Snapshot) -> list[Untried]:
+def traced_suspect(snapshot: Snapshot) -> Untried | None:
     """The one that is nearest to where the import failed, if any has a part in that."""
     live, untried = snapshot.live, {each.name: each for each in untried_packages(snapshot)}
-    if live is None or not _failed_as_after_a_change(snapshot):
-        return []
-    return [untried[name] for name in live.involved if name in untried][:1]
+    error = _import_error(snapshot)
+    if live is None or error is None or error.startswith("MemoryError"):
+        return None
+    involved = live.involved[:1] if error.startswith(_SELDOM_FROM_A_CHANGE) else live.involved
+    return next((untried[name] for name in involved if name in untried), None)
 
 
 def loaded_suspects(snapshot: Snapshot) -> list[Untried]:
-    """A package that the failed import had not reached yet is innocent."""
-    live = snapshot.live
-    if live is None or not _failed_as_after_a_change(snapshot):
+    """Those that the failed import had reached."""
+    live, error = snapshot.live, _import_error(snapshot)
+    if live is None or error is None or error.startswith((*_SELDOM_FROM_A_CHANGE, "MemoryError")):
         return []
     return [u for u in untried_packages(snapshot) if live.loaded is None or u.name in live.loaded]
 
 
-def _failed_as_after_a_change(snapshot: Snapshot) -> bool:
+def _import_error(snapshot: Snapshot) -> str | None:
+    """Of TensorFlow or of its Keras. A time-out, a limit or a kill says nothing about packages."""
     live = snapshot.live
     if live is None or live.imported:
-        return False
+        return live.keras_error if live else None
     if live.run.state == "crashed":
-        return live.run.ended_by in ("SIGSEGV", "SIGABRT")
-    return live.run.state == "failed" and not (live.run.error or "").startswith(_NOT_FROM_A_CHANGE)
+        return live.run.ended_by if live.run.ended_by in ("SIGSEGV", "SIGABRT") else None
+    return live.run.error if live.run.state == "failed" else None
 
 
 def _is_held_by_conda(build: Build, name: str) -> bool:

@@ -13,8 +13,9 @@ from tfdoctor.facts.packages import (
     python_minor,
     requirements,
 )
+from tfdoctor.facts.pins import pins_of_others, tensorflow_and_its_requirements
 from tfdoctor.fix.choose import Machine
-from tfdoctor.fix.side_effects import tensorflow_requirements
+from tfdoctor.fix.cures import allowed_range
 from tfdoctor.matrix import load_matrix
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.versions import is_version, minor_of, overlap, satisfies
@@ -43,8 +44,7 @@ def bounds_in_place(snapshot: Snapshot, version: str, wanted: Mapping[str, str])
         bounds = {name: b for name, b in bounds.items() if overlap(b, own.get(name, ""))}
     tried = load_matrix().tried.get(minor_of(version))
     imported = tried.imported.split() if tried else []
-    ours = {*bounds, *tensorflow_requirements(snapshot)}
-    ours |= {package.name for package in tensorflow_distributions(snapshot)}
+    ours = {*bounds, *tensorflow_and_its_requirements(snapshot)}
     for name, bound in bounds.items():
         package = installed(snapshot, name)
         if package is None or name in wanted or satisfies(package.version, bound):
@@ -53,7 +53,17 @@ def bounds_in_place(snapshot: Snapshot, version: str, wanted: Mapping[str, str])
         is_needed = not all(overlap(pin, bound) for pin in pins)
         if (stays or is_needed or name not in imported) and is_version(package.version):
             bounds[name] = f"<={package.version.partition('+')[0]}"
+    if stays:
+        for name in {*bounds, *wanted} - {p.name for p in tensorflow_distributions(snapshot)}:
+            needed = joined(allowed_range(snapshot, name), wanted.get(name, ""))
+            for pin in pins_of_others(snapshot, name, ours):
+                if pin and overlap(joined(needed, bounds.get(name, "")), pin):
+                    bounds[name] = joined(bounds.get(name, ""), pin)
     return bounds
+
+
+def newest_allowed(bound: str) -> str | None:
+    return next((part[2:] for part in bound.split(",") if part.startswith("<=")), None)
 
 
 def ranges_of(texts: Iterable[str]) -> dict[str, str]:

@@ -1,12 +1,14 @@
 """What a user gives up when a plan installs another release or another build of TensorFlow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from tfdoctor.facts.build import Build, installed_build, special_build
-from tfdoctor.facts.packages import installed, python_minor
+from tfdoctor.facts.packages import dependants, installed, python_minor
+from tfdoctor.facts.pins import tensorflow_and_its_requirements
+from tfdoctor.fix.bounds import newest_allowed, ranges_of
 from tfdoctor.matrix import load_matrix
 from tfdoctor.snapshot import Snapshot
-from tfdoctor.versions import minor_of, numbers
+from tfdoctor.versions import minor_of, numbers, overlap, satisfies
 from tfdoctor.wording import listed
 
 LEFT_BEHIND = "the new environment has only TensorFlow; install your other packages there again"
@@ -24,6 +26,22 @@ def costs_of_release(snapshot: Snapshot, release: str, requirements: Sequence[st
     if numbers(build.version) and minor_of(release) != minor_of(build.version):
         costs += _of_another_minor(snapshot, build, release)
     return costs
+
+
+def costs_of_packages(
+    snapshot: Snapshot, wanted: Mapping[str, str], bounds: Mapping[str, str]
+) -> Iterator[str]:
+    ours = tensorflow_and_its_requirements(snapshot)
+    for name, pin in ranges_of(wanted.values()).items():
+        package, newest = installed(snapshot, name), newest_allowed(bounds.get(name, ""))
+        if package is None or satisfies(package.version, pin) or name in ours - {*bounds}:
+            continue
+        if "+" in package.version:
+            yield f"{package} is your site's own build, and your index may only have another"
+        for user, needs in dependants(snapshot, name):
+            may_fit = overlap(needs, pin)  # else the side effects name it
+            if user.name not in ours and may_fit and newest and not satisfies(newest, needs):
+                yield f"{user} requires {name}{needs}, and this may install {name} {newest}"
 
 
 def _of_another_minor(snapshot: Snapshot, build: Build, release: str) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from tfdoctor.facts.build import installed_build
 from tfdoctor.facts.machine import on_windows
 from tfdoctor.facts.packages import installed
 from tfdoctor.fix.plan import (
@@ -28,11 +29,19 @@ class PackageInstall:
     returning: tuple[str, ...] = ()  # pins of packages that an earlier step removes
     bounds: Mapping[str, str] | None = None  # given where it brings TensorFlow's dependencies
     bare: bool = False  # without dependencies
+    anchor: tuple[str, ...] = ()  # the pin that keeps TensorFlow as it is
+    likely: tuple[str, ...] = ()  # the requirements that take back a suspect
+    other_suspects: tuple[str, ...] = ()
 
     def operation(self) -> dict[str, object]:
-        again = [*self.rewritten, *self.returning]
-        wanted = list(self.requirements)
-        return {"kind": "install", "requirements": wanted, "again": again, "bare": self.bare}
+        return {
+            "kind": "install",
+            "requirements": [*self.requirements, *self.anchor],
+            "again": [*self.rewritten, *self.returning],
+            "bare": self.bare,
+            "is_only_a_guess": {*self.requirements} == {*self.likely},
+            "suspects": [list(self.likely), list(self.other_suspects)],
+        }
 
     def bounds_file(self) -> list[WriteFile]:
         lines = tuple(name + bound for name, bound in (self.bounds or {}).items())
@@ -68,6 +77,9 @@ class Installers:
     def uv(self) -> str | None:
         """The program, where uv takes the place of pip."""
         uses_uv = not self.python.has_pip and ("uv" in self.python.tools or self.python.made_by_uv)
+        build = installed_build(self.snapshot)
+        if build and not build.site.startswith(self.python.prefix):
+            return None  # uv does not count the base Python's packages, and would install them anew
         return self.python.tools.get("uv", "uv") if uses_uv else None
 
     @property
@@ -84,7 +96,8 @@ class Installers:
             again = ("--force-reinstall", "--no-deps", *install.rewritten)
             commands.append(self._pip("install", *again))
         if {*install.requirements} - {*install.rewritten}:
-            commands.append(self._pip("install", *install.options(), *install.requirements))
+            wanted = (*install.requirements, *install.anchor)
+            commands.append(self._pip("install", *install.options(), *wanted))
         return Work(tuple(commands), (install.operation(),))
 
     def conda_remove(self, records: Iterable[CondaPackage]) -> Work:

@@ -40,7 +40,9 @@ def checked(snapshot: Snapshot, remedy: Remedy) -> Remedy:
     """Names come from a snapshot or a plugin, and must not turn into options, URLs or code."""
     sound = not any("\0" in text for text in _texts_in(astuple(remedy)))
     if isinstance(remedy, Install):
-        parsed = [parse_requirement(text) for text in remedy.requirements]
+        parsed = [
+            parse_requirement(text) for text in remedy.requirements + (remedy.other_suspects or ())
+        ]
         sound &= all(each and not each.url for each in parsed)
         sound &= all(map(_NAME.fullmatch, remedy.reinstall))
     elif isinstance(remedy, CondaInstall):

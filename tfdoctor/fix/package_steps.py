@@ -9,19 +9,21 @@ from packaging.utils import canonicalize_name
 from tfdoctor.facts.build import installed_build
 from tfdoctor.facts.conda import conda_package, pypi_name
 from tfdoctor.facts.packages import installed, joined, parse_requirement
+from tfdoctor.facts.pins import tensorflow_requirements
 from tfdoctor.fix.bounds import bounded, bounds_for_new_environment, bounds_in_place, ranges_of
-from tfdoctor.fix.costs import LEFT_BEHIND, costs_of_release
+from tfdoctor.fix.costs import LEFT_BEHIND, costs_of_packages, costs_of_release
 from tfdoctor.fix.installers import Installers, PackageInstall
 from tfdoctor.fix.merging import planned_release
 from tfdoctor.fix.plan import NEW_ENVIRONMENT, Rename, Step, Symlink, Target, Work
 from tfdoctor.fix.projects import installers_for
-from tfdoctor.fix.side_effects import broken_by_install, broken_by_removal, tensorflow_requirements
+from tfdoctor.fix.side_effects import broken_by_install, broken_by_removal
 from tfdoctor.fix.wanted import Wanted, causes_of, of_kind, step_for
 from tfdoctor.matrix import load_matrix
 from tfdoctor.remedies import CondaInstall, Install, Link, MoveAside, NewEnvironment, Remedy, Remove
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.snapshot.software import Python
 from tfdoctor.versions import minor_of, overlap, satisfies
+from tfdoctor.wording import listed
 
 ASIDE = ".tfdoctor-aside"
 
@@ -95,8 +97,9 @@ def _install_step(
 ) -> Step:
     installs, removed = of_kind(wanted, Install), _names(of_kind(wanted, Remove))
     requirements = {name: bounded(text, bounds) for name, text in requirements.items()}
-    if not tools.project_files:  # a lock file keeps TensorFlow by itself
-        requirements |= _tensorflow_as_anchor(snapshot, requirements)
+    suspected = [each for _, each in installs if each.other_suspects is not None]
+    likely = ranges_of(text for each in suspected for text in each.requirements)
+    others = dict.fromkeys(text for each in suspected for text in each.other_suspects or ())
     damaged = [name for _, each in installs for name in each.reinstall if name not in removed]
     release = planned_release(installs)
     work = Work()
@@ -106,11 +109,18 @@ def _install_step(
             _staying(snapshot, damaged, requirements),
             _staying(snapshot, [name for name in removed if name in requirements], requirements),
             bounds if release else None,
+            anchor=tuple(_tensorflow_as_anchor(snapshot, requirements).values()),
+            likely=tuple(requirements[name] for name in likely),
+            other_suspects=tuple(others),
         )
         work += tools.install(install)
     if bare := [text for _, each in installs if each.no_dependencies for text in each.requirements]:
         work += tools.install(PackageInstall(tuple(bare), bare=True))
     costs = costs_of_release(snapshot, release, list(requirements.values())) if release else []
+    costs += costs_of_packages(snapshot, requirements, bounds)
+    if others:
+        names = listed(ranges_of(others))
+        costs.append(f"if that is not the cause, the fix tries earlier versions of {names}")
     return step_for(installs, work, [*costs, *broken_by_install(snapshot, requirements.values())])
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ntpath import basename  # it knows both kinds of slash
 
 from packaging.utils import canonicalize_name
@@ -41,21 +41,26 @@ class UvInstallers(Installers):
 
     def uninstall(self, names: Sequence[str]) -> Work:
         declared = [name for name in names if name in self.project.declared]
-        edit = Work.of([self._uv("remove", "--frozen", *declared)] if declared else [])
+        edit = self._edit("remove", "--no-sync", *declared) if declared else Work()
         return edit + super().uninstall(names)
 
     def install(self, install: PackageInstall) -> Work:
-        if install.bare:  # a project cannot leave out a package's dependencies
-            return super().install(install)
-        again = [f"--reinstall-package={_name_in(pin)}" for pin in install.rewritten]
+        """`uv sync` would also move other packages, so the project is only told of the change."""
+        # The project must name what is installed, so every suspect that the plan names goes back.
+        work = super().install(replace(install, likely=(), other_suspects=()))
         wanted = [text for text in install.requirements if text not in install.rewritten]
-        commands = [self._uv("add", "--no-sync", *install.options(), *wanted)] if wanted else []
-        commands.append(self._uv("sync", "--inexact", *again))
-        return Work(tuple(install.bounds_file())) + Work.of(commands)
+        if install.bare or not wanted:  # a project cannot leave out a package's dependencies
+            return work
+        if self.project.is_only_a_workspace:
+            return work + self._edit("lock", *(f"--upgrade-package={text}" for text in wanted))
+        return work + self._edit("add", "--no-sync", *install.options(), *wanted)
 
-    def _uv(self, action: str, *arguments: str) -> Command:
-        words = (self.uv, action, "--project", self.project.folder, *arguments)
-        return Command(words, {"UV_PROJECT_ENVIRONMENT": self.python.prefix})
+    def _edit(self, action: str, *arguments: str) -> Work:
+        where = ("--project", self.project.folder, "--python", self.python.executable)
+        command = Command((self.uv, action, *where, *arguments))
+        return Work(
+            (command,), ({"kind": "edit-project", "words": command.words, "variables": {}},)
+        )
 
 
 @dataclass(frozen=True)
@@ -98,22 +103,22 @@ class PixiInstallers(Installers):
         """The first feature is the one that the fewest other environments share."""
         return next(iter(self.project.features), basename(self.python.prefix))
 
-    def _features_declaring(self, name: str) -> list[str]:
-        features = self.project.features
+    def _features_declaring(self, name: str, options: Sequence[str]) -> list[str]:
+        features = self.project.pypi_features if "--pypi" in options else self.project.features
         return [f for f, names in features.items() if name in map(_name_in, names)]
 
     def _add(self, texts: Sequence[str], *options: str) -> Iterator[Command]:
         """Features' ranges all apply together, so a package is changed where it is declared."""
         by_feature: dict[str, list[str]] = {}
         for text in texts:
-            for feature in self._features_declaring(_name_in(text)) or [self._own_feature]:
+            for feature in self._features_declaring(_name_in(text), options) or [self._own_feature]:
                 by_feature.setdefault(feature, []).append(text)
         for feature, wanted in by_feature.items():
             yield self._pixi("add", "--no-install", *_feature_option(feature), *options, *wanted)
 
     def _remove(self, names: Sequence[str], *options: str) -> Iterator[Command]:
         for name in names:
-            for feature in self._features_declaring(canonicalize_name(name)):
+            for feature in self._features_declaring(canonicalize_name(name), options):
                 yield self._pixi(
                     "remove", "--no-install", *_feature_option(feature), *options, name
                 )

@@ -28,7 +28,7 @@ if tfdoctor_fix; then
     unset -f tfdoctor_fix tfdoctor_transaction 2>/dev/null || :
 else
     unset -f tfdoctor_fix tfdoctor_transaction 2>/dev/null || :
-    echo 'tfdoctor: stopped at a step that failed; the later ones were not run' >&2
+    echo 'tfdoctor: stopped at a step that failed or did not help; the later ones were not run' >&2
     false
 fi
 """

@@ -8,6 +8,7 @@ from packaging.utils import canonicalize_name
 from tfdoctor.facts.build import installed_build, tensorflow_distributions
 from tfdoctor.facts.libraries import wheel_name
 from tfdoctor.facts.packages import dependants, installed, parse_requirement, requirements
+from tfdoctor.facts.pins import tensorflow_requirements
 from tfdoctor.matrix import load_matrix
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.versions import numbers, overlap
@@ -28,11 +29,6 @@ def broken_by_install(snapshot: Snapshot, wanted: Iterable[str]) -> Iterator[str
             for user, _ in dependants(snapshot, twin) if twin != name else ():
                 if installed(snapshot, twin) and not user.name.startswith("nvidia-"):
                     yield f"{user} uses {twin}, whose files {name} overwrites"
-
-
-def tensorflow_requirements(snapshot: Snapshot) -> set[str]:
-    packages = tensorflow_distributions(snapshot)
-    return {name for package in packages for name in requirements(snapshot, package)}
 
 
 def broken_by_removal(snapshot: Snapshot, names: Iterable[str]) -> Iterator[str]:

@@ -33,6 +33,7 @@ def _files_in(error: BaseException) -> Iterator[Optional[str]]:
     while (chain[-1].__cause__ or chain[-1].__context__) not in (None, *chain):
         chain.append(chain[-1].__cause__ or chain[-1].__context__ or error)
     for each in reversed(chain):
+        yield each.filename if isinstance(each, SyntaxError) else None
         yield _file_of(getattr(each, "obj", None))
         named = re.findall(r"(?:module(?: named)?|from) '([\w.]+)'", str(each))
         yield from map(_file_of_module, named)

@@ -9,7 +9,7 @@ from typing import Any, Callable, List
 
 from . import involvement
 from .children import Channel
-from .common import Facts
+from .common import Facts, describe
 
 # TensorFlow's deadlines, as multiples of the timeout: a first import from a network disk is slow,
 # and a first step may have to compile kernels.
@@ -29,6 +29,7 @@ def observe(channel: Channel, request: Facts, search_path: List[str]) -> None:
         import tensorflow as tf
 
         channel.record(imported=callable(tf.constant), version=str(tf.__version__))
+        _load_keras(channel, tf, search_path)
         channel.step("list", _LISTING * timeout)
         gpus = _list_gpus(tf)
         channel.record(gpus=len(gpus))
@@ -39,6 +40,14 @@ def observe(channel: Channel, request: Facts, search_path: List[str]) -> None:
         with suppress(Exception):  # the error itself matters more, and memory may have run out
             channel.record(**involvement.record(error, search_path))
         raise
+
+
+def _load_keras(channel: Channel, tf: Any, search_path: List[str]) -> None:
+    """TensorFlow's import passes over a Keras that does not load."""
+    try:
+        callable(tf.keras.layers.Dense)
+    except Exception as error:
+        channel.record(keras_error=describe(error), **involvement.record(error, search_path))
 
 
 def _list_gpus(tf: Any) -> List[Any]:

@@ -9,20 +9,35 @@ from typing import List, Optional
 from .common import Facts, read
 
 _SECONDS_FOR_PIXI = 5
+_DEEPEST_PROJECT = 16  # folders between the working one and the project
 
 
 def uv_project() -> Optional[Facts]:
-    """uv makes a project's environment in `.venv`, beside its lock file."""
-    folder, name = os.path.split(sys.prefix)
-    lock = read(os.path.join(folder, "uv.lock"), 1 << 26) if name == ".venv" else None
-    if lock is None or not os.path.isfile(os.path.join(folder, "pyproject.toml")):
+    folder = _uv_project_folder()
+    lock = read(os.path.join(folder, "uv.lock"), 1 << 26) if folder else None
+    manifest = read(os.path.join(folder, "pyproject.toml")) if folder else None
+    if lock is None or manifest is None:
         return None
     own = [
         entry for entry in lock.split("[[package]]") if re.search(r'source = { \w+ = "\."', entry)
     ]
     listed = re.search(r"^dependencies = \[(.*?)^\]", "".join(own), re.M | re.S)
     declared = re.findall(r'name = "([^"]+)"', listed.group(1)) if listed else []
-    return {"folder": folder, "declared": declared}
+    is_only_a_workspace = not re.search(r"^\s*\[project\]", manifest, re.M)
+    return {"folder": folder, "declared": declared, "is_only_a_workspace": is_only_a_workspace}
+
+
+def _uv_project_folder() -> Optional[str]:
+    """A project's environment is `.venv` beside its lock file, unless a variable names another."""
+    named = os.environ.get("UV_PROJECT_ENVIRONMENT") or ".venv"
+    folders = [os.path.dirname(sys.prefix)]
+    if named != ".venv":
+        folders[:0] = (os.path.abspath((os.pardir + os.sep) * up) for up in range(_DEEPEST_PROJECT))
+    for folder in folders:
+        is_ours = os.path.realpath(os.path.join(folder, named)) == os.path.realpath(sys.prefix)
+        if is_ours and os.path.isfile(os.path.join(folder, "uv.lock")):
+            return folder
+    return None
 
 
 def pixi_project(pixi: Optional[str]) -> Optional[Facts]:
@@ -37,14 +52,18 @@ def pixi_project(pixi: Optional[str]) -> Optional[Facts]:
     except (ValueError, KeyError, TypeError):
         return None
     listing = _printed_by([pixi, "workspace", *where, "feature", "list", "--color", "never"])
-    declared = {
-        name: re.findall(r"[\w.-]+", " ".join(re.findall(r"dependencies: (.*)", body)))
-        for name, body in re.findall(r"^- (\S+?):?\n((?: .*\n?)*)", listing, re.M)
-    }
+    bodies = dict(re.findall(r"^- (\S+?):?\n((?: .*\n?)*)", listing, re.M))
+
+    def declared(kind: str) -> Facts:
+        pattern = re.compile(r"^ +{}: (.*)".format(kind), re.M)
+        lines = {name: " ".join(pattern.findall(bodies.get(name, ""))) for name in features}
+        return {name: re.findall(r"[\w.-]+", line) for name, line in lines.items()}
+
     return {
         "version": info.get("version"),
         "platform": info.get("platform"),
-        "features": {name: declared.get(name, []) for name in features},
+        "features": declared("dependencies"),
+        "pypi_features": declared("pypi-dependencies"),
     }
 
 

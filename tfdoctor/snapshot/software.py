@@ -9,13 +9,15 @@ from tfdoctor.snapshot.native import Library, Run
 class UvProject:
     folder: str
     declared: tuple[str, ...] = ()  # the dependencies in its pyproject.toml
+    is_only_a_workspace: bool = False
 
 
 @dataclass(frozen=True)
 class PixiProject:
     version: str | None = None  # of pixi itself
     platform: str | None = None
-    features: dict[str, tuple[str, ...]] = field(default_factory=dict)  # with their dependencies
+    features: dict[str, tuple[str, ...]] = field(default_factory=dict)  # with their conda packages
+    pypi_features: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -198,4 +200,5 @@ class Live:
     device: str | None = None
     trained: tuple[str, ...] = ()
     involved: tuple[str, ...] = ()  # the packages that had a part in an exception, nearest first
+    keras_error: str | None = None  # from tf.keras, where TensorFlow itself imports
     loaded: tuple[str, ...] | None = None  # the packages that had been imported by then

@@ -9,7 +9,8 @@ The folder of a change holds:
 import json
 import os
 import shutil
-from typing import Any, Dict, Iterable, Optional, Set
+from pathlib import PurePath
+from typing import Any, Dict, Iterable, List, Optional, Set
 
 from .common import Data, read_json, write_safely
 from .environment import Environment, Record, Stamp, is_same
@@ -55,6 +56,7 @@ class Backup:
             at_risk = footprint.paths | _files_of(
                 record for record in records.values() if record.name in footprint.packages
             )
+            at_risk |= {*environment.layout["project_files"]}
             shared = {*environment.layout["sites"][:2], environment.layout["scripts"]}
             at_risk |= {p for p, s in listing.items() if os.path.dirname(p) in shared and _small(s)}
         os.mkdir(os.path.join(self.folder, "files"))
@@ -63,10 +65,15 @@ class Backup:
             if listing.get(path, ["absent"])[0] == "file":
                 # Installers replace a package's files, but write into shared ones such as a .pth.
                 written_into = path not in owned and _small(listing[path])
+                written_into |= path in environment.layout["project_files"]
                 _keep_file(environment.path(path), self.kept_file(number), written_into)
                 listing[path], numbers[path] = environment.stamp(path) or listing[path], number
         write_safely(os.path.join(self.folder, HEARTBEAT), "")
-        self._save(BEFORE, files=listing, kept=numbers, records=records, paths=[*footprint.paths])
+        packages = [*footprint.packages] if footprint.is_known else None
+        paths = [*footprint.paths]
+        self._save(
+            BEFORE, files=listing, kept=numbers, records=records, paths=paths, packages=packages
+        )
 
     def changes(self, was_killed: bool = False) -> Data:
         """What the change did. It is worked out once, and the files that it spared are let go."""
@@ -101,15 +108,17 @@ class Backup:
             for path, record in self.environment.records().items()
             if _time_of(record.stamp) <= ended_at
         }
-        files = {
-            path: {"before": old, "after": new, "kept": before["kept"].get(path)}
-            for path, old, new in (
-                (p, old_files.get(p), new_files.get(p)) for p in {*old_files, *new_files}
-            )
-            if old != new and not (old is None and _time_of(new) > ended_at)
+        theirs = _removed_by_others(before["packages"], old_records, records) - new_files.keys()
+        files = {}
+        for path in {*old_files, *new_files} - theirs:
+            old, new, kept = old_files.get(path), new_files.get(path), before["kept"].get(path)
             # After a restart, some file systems number their inodes anew.
-            if path in before["kept"] or not is_same(old, new)
-        }
+            if old == new or (kept is None and is_same(old, new)):
+                continue
+            if _time_of(new) <= ended_at:
+                files[path] = {"before": old, "after": new, "kept": kept}
+            elif kept is not None:  # going back then finds it edited
+                files[path] = {"before": old, "after": None, "kept": kept}
         packages: Dict[str, Data] = {}
         for moment, known in (("before", old_records), ("after", records)):
             for record in known.values():
@@ -128,6 +137,15 @@ class Backup:
     def _save(self, name: str, **fields: Any) -> None:
         fields["layout"] = self.environment.layout
         write_safely(os.path.join(self.folder, name), json.dumps(fields))
+
+
+def _removed_by_others(
+    planned: Optional[List[str]], old: Dict[str, Record], new: Dict[str, Record]
+) -> Set[str]:
+    """The files and folders of packages that are gone, although the change does not name them."""
+    gone = [r for path, r in old.items() if path not in new and r.name not in (planned or ())]
+    files = _files_of(gone) if planned is not None else set()
+    return files | {str(folder) for file in files for folder in PurePath(file).parents}
 
 
 def _files_of(records: Iterable[Record]) -> Set[str]:

@@ -28,6 +28,7 @@ class Result(NamedTuple):
     folder: Optional[str] = None  # where the earlier files are, if the change was kept
     failure: Optional[str] = None
     signal: Optional[int] = None
+    imports: bool = False  # whether TensorFlow was seen to import with the change
 
 
 class Transaction:
@@ -38,7 +39,7 @@ class Transaction:
         heartbeat = os.path.join(self._folder, HEARTBEAT)
         self._runner = Runner(with_exports(variables, job["exports"]), heartbeat)
         self._stage = "The fix"
-        self._has_folder = self._made_environment = False
+        self._has_folder = self._made_environment = self._has_begun = self._imports = False
         self._had_uvs_lock = os.path.exists(os.path.join(job["prefix"], _UVS_LOCK))
 
     def run(self, second_check: Optional[SecondCheck] = None) -> Result:
@@ -50,7 +51,7 @@ class Transaction:
                     backup = self._change(second_check)
                 finally:
                     signals.ignore()
-                return Result(folder=self._keep(backup))
+                return Result(self._keep(backup), imports=self._imports)
             except (Exception, KeyboardInterrupt, Stopped) as error:
                 failure = f"{self._stage} did not finish: {_reason(error)}."
                 say(failure)
@@ -82,6 +83,7 @@ class Transaction:
         write_undo(self._folder, self._sources)
         backup = Backup(self._folder, environment)
         backup.keep(operations.footprint)
+        self._has_begun = True
         for step, step_actions in zip(job["steps"], actions):
             self._stage = f"Step {step['number']}"
             say(f"{self._stage}: {step['text']}")
@@ -95,6 +97,7 @@ class Transaction:
         if worse:
             raise Failure(f"the second check is worse than the first: {worse}")
         say(f"{after}.")
+        self._imports = after.imports
         return backup
 
     def _make_folder(self) -> None:
@@ -132,6 +135,9 @@ class Transaction:
                 _undo(backup, was_killed=False)
                 return
             shutil.rmtree(self._folder, ignore_errors=True)
+            if self._has_begun:
+                say(f"tfdoctor cannot go back, because {self._folder} has been deleted.")
+                return
         say("Nothing was changed: the environment is as it was.")
 
     def _remove_uvs_lock(self) -> None:

@@ -127,7 +127,8 @@ class Environment:
         return Record(
             canonical(package),
             version.partition("-")[0],
-            self.stamp(os.path.join(folder, "RECORD")) or self.stamp(folder),
+            # It is written at each install. uv also rewrites RECORD when it only syncs.
+            self.stamp(os.path.join(folder, "INSTALLER")) or self.stamp(folder),
             [os.path.normpath(file) for file in files],
             [name_in(need) for need in needs],
         )

@@ -22,7 +22,6 @@ class Download:
     """`pins` are the packages that will be written, and `files` their paths in site-packages."""
 
     def __init__(self, folder: str) -> None:
-        os.makedirs(folder)
         self.folder = folder
         self.pins: Dict[str, str] = {}
         self.files: List[str] = []
@@ -47,6 +46,13 @@ class Installer:
 
     def uninstall(self, names: Sequence[str]) -> None:
         raise NotImplementedError
+
+    def unpack(self, download: Download) -> None:
+        """Makes the download's folder one that Python can import from."""
+        for name in os.listdir(download.folder):
+            if name.endswith(".whl"):
+                with zipfile.ZipFile(os.path.join(download.folder, name)) as archive:
+                    archive.extractall(download.folder)
 
 
 class Pip(Installer):
@@ -154,6 +160,9 @@ class Uv(Installer):
         if self._variables.pop("UV_NO_CACHE", None):
             self._variables["UV_CACHE_DIR"] = os.path.join(scratch, "cache")
         self._indexes: List[str] = []
+        ask = [program, "cache", "dir"]  # with `no-cache` in uv.toml, it is another each time
+        has_cache = runner.output(ask, self._variables) == runner.output(ask, self._variables)
+        self._from_cache = ["--offline"] if has_cache else []
         self._leave_out_other_destinations()
 
     def download(self, download: Download, wanted: List[str], again: List[str], bare: bool) -> None:
@@ -168,7 +177,7 @@ class Uv(Installer):
 
     def install(self, download: Download) -> None:
         if download.pins:
-            self._install("--offline", "--reinstall", "--no-deps", *download.requirements())
+            self._install(*self._from_cache, "--reinstall", "--no-deps", *download.requirements())
 
     def uninstall(self, names: Sequence[str]) -> None:
         self._runner.run([*self._command("uninstall"), "--no-config", *names], self._variables)

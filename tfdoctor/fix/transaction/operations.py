@@ -1,6 +1,7 @@
 """The operations of a plan. Each is prepared before any of them changes the environment."""
 
 import os
+import tempfile
 from typing import Callable, List, Optional
 
 from .backup import Footprint
@@ -8,8 +9,15 @@ from .common import Data, Failure
 from .environment import Environment
 from .installers import Download, Installer, Pip, Uv
 from .processes import Runner
+from .suspects import guilty_among
 
 Action = Callable[[], None]
+_REALLY_DO_IT = {
+    "CONDA_DRY_RUN": "false",
+    "MAMBA_DRY_RUN": "false",
+    "UV_FROZEN": "0",
+    "UV_LOCKED": "0",
+}
 
 
 class Operations:
@@ -17,7 +25,6 @@ class Operations:
         self._job, self._environment, self._runner = job, environment, runner
         self._scratch = scratch
         self._known_installer: Optional[Installer] = None
-        self._downloads: List[Download] = []
         self.footprint = Footprint()
         self._bounds = os.path.join(scratch, job["bounds_file"])
         with open(self._bounds, "w") as file:
@@ -32,6 +39,8 @@ class Operations:
         if self._known_installer is None:
             job = self._job
             shared = (job["python"], self._runner, self._scratch, self._bounds)
+            if job["uv"] and job["project_files"]:  # for the indexes that it names
+                self._runner.variables["UV_PROJECT"] = os.path.dirname(job["project_files"][0])
             self._known_installer = Uv(job["uv"], *shared) if job["uv"] else Pip(*shared)
         return self._known_installer
 
@@ -42,11 +51,15 @@ class Operations:
 
     def _install(self, operation: Data) -> Action:
         installer = self._installer()
-        download = Download(os.path.join(self._scratch, f"packages-{len(self._downloads)}"))
-        self._downloads.append(download)
-        installer.download(
-            download, operation["requirements"], operation["again"], operation["bare"]
-        )
+        wanted, (likely, others) = operation["requirements"], operation["suspects"]
+        if len(likely + others) > 1:
+            guilty = guilty_among(likely, others, self._unpacked, self._job["python"], self._runner)
+            if not guilty and operation["is_only_a_guess"] and len(self._job["steps"]) == 1:
+                raise Failure(
+                    "TensorFlow fails with the earlier versions too, so none is the cause"
+                )
+            wanted = [*(text for text in wanted if text not in likely), *(guilty or likely)]
+        download = self._download(wanted, operation["again"], operation["bare"])
         self.footprint.is_known &= download.is_exact
         self.footprint.packages.update(download.pins)
         homes = [*self._environment.layout["sites"][:2], os.curdir]
@@ -62,6 +75,19 @@ class Operations:
                 raise Failure(f"the installer did not put {absent[0]} into this environment")
 
         return install
+
+    def _download(self, wanted: List[str], again: List[str], bare: bool) -> Download:
+        download = Download(tempfile.mkdtemp(prefix="packages-", dir=self._scratch))
+        self._installer().download(download, wanted, again, bare)
+        return download
+
+    def _unpacked(self, requirement: str) -> str:
+        download = self._download([requirement], [], bare=True)
+        self._installer().unpack(download)
+        return download.folder
+
+    def _edit_project(self, operation: Data) -> Action:
+        return lambda: self._run(operation)
 
     def _conda_install(self, operation: Data) -> Action:
         self._run(operation, "--download-only")
@@ -108,6 +134,6 @@ class Operations:
         self.footprint.paths.add(os.path.join(self._environment.relative(folder), name))
 
     def _run(self, operation: Data, *more: str) -> None:
-        variables = dict(self._runner.variables, **operation["variables"])
+        variables = {**self._runner.variables, **_REALLY_DO_IT, **operation["variables"]}
         words = [self._bounds if w == self._job["bounds_file"] else w for w in operation["words"]]
         self._runner.run([*words, *more], variables)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Dict, Iterable, List, Set
 
 from .backup import Backup
-from .common import Data, Failure
+from .common import Data
 from .environment import Record, is_bytecode, is_same
 
 EDITED = "edited"
@@ -20,8 +20,10 @@ def go_back(backup: Backup, was_killed: bool) -> List[str]:
         changes = _without_later_work(backup, changes)
         with suppress(OSError):  # on a full disk, going back is what makes room
             backup.save_changes(changes)
-    _restore(backup, changes["files"], changes["edited"])
+    lost = _restore(backup, changes["files"], changes["edited"])
     notes: List[str] = changes["notes"]
+    if lost:
+        notes.append(f"{len(lost)} files could not be restored, such as {lost[0]}.")
     return notes
 
 
@@ -42,6 +44,13 @@ def _without_later_work(backup: Backup, changes: Data) -> Data:
     notes += [
         f"{name} stays, because a package that you added needs it." for name in sorted(needed)
     ]
+    notes += [
+        f"{record.name} was installed later, and uses {name}, which goes back to version "
+        f"{packages[name]['before']}. Run pip check to see whether they still fit."
+        for record in later
+        for name in sorted({*record.requires} & packages.keys() - replaced)
+        if packages[name].get("before") not in (None, packages[name].get("after"))
+    ]
     spared |= {file for name in replaced | needed for file in packages[name]["files"]}
     owned = {file for package in packages.values() for file in package["files"]}
     files, edited = {}, []
@@ -50,14 +59,14 @@ def _without_later_work(backup: Backup, changes: Data) -> Data:
         is_edited = now and now[0] != "folder" and not is_same(now, entry["after"])
         if path in spared:
             continue
-        if is_edited and not is_bytecode(path):
+        if is_edited and not is_bytecode(path) and ".dist-info" not in path:
             if path not in owned:
                 if path != _CONDAS_LOG:
                     notes.append(f"{environment.path(path)} stays, because it was changed later.")
                 continue
             edited.append(path)
         files[path] = entry
-    return {"files": files, "edited": edited, "notes": notes, "has_later_packages": bool(later)}
+    return {"files": files, "edited": edited, "notes": notes}
 
 
 def _needed_by(later: List[Record], packages: Dict[str, Data]) -> Set[str]:
@@ -87,7 +96,8 @@ def _overlap(files: Iterable[str], others: Set[str]) -> bool:
     return any(file in others and "__init__." not in os.path.basename(file) for file in files)
 
 
-def _restore(backup: Backup, files: Dict[str, Data], edited: List[str]) -> None:
+def _restore(backup: Backup, files: Dict[str, Data], edited: List[str]) -> List[str]:
+    """Gives the files of which no earlier copy was kept."""
     locate = backup.environment.path
     for path in edited:
         copy = os.path.join(backup.folder, EDITED, path.replace(os.pardir + os.sep, ""))
@@ -113,8 +123,7 @@ def _restore(backup: Backup, files: Dict[str, Data], edited: List[str]) -> None:
             _put_back(backup.kept_file(number), locate(path))
         if before[0] == "file" and not is_same(backup.environment.stamp(path), before):
             lost.append(locate(path))
-    if lost:
-        raise Failure(f"{len(lost)} files are not as they were, such as {lost[0]}")
+    return lost
 
 
 def _put_back(kept: str, path: str) -> None:
