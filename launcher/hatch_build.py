@@ -5,7 +5,10 @@ entry point. A wheel cannot hold both, since installers let the entry point win.
 """
 
 import os
+import subprocess
 import sys
+import tempfile
+from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -13,6 +16,8 @@ from hatchling.metadata.plugin.interface import MetadataHookInterface
 from packaging.tags import platform_tags
 
 _HAS_BASH = sys.platform != "win32" and os.path.exists("/bin/bash")
+# bash prints a warning if LC_ALL names a locale that is not installed, as it often does over ssh.
+_WITHOUT_LOCALE = "-S -u LC_ALL _TFDOCTOR_LC_ALL=${LC_ALL} /bin/bash -p"
 
 
 class EntryPoint(MetadataHookInterface):
@@ -24,9 +29,26 @@ class Launcher(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if not _HAS_BASH:
             return
+        self._folder = tempfile.TemporaryDirectory()
+        launcher = Path(self._folder.name, "tfdoctor")
+        launcher.write_bytes(_launcher(Path(self.root, "launcher", "tfdoctor").read_bytes()))
+        launcher.chmod(0o755)
         build_data["shared_scripts"] = {
-            "launcher/tfdoctor": "tfdoctor",
+            str(launcher): "tfdoctor",
             "launcher/start.py": ".tfdoctor-start",
         }
         # So that Windows refuses this wheel, which would give it no command.
         build_data["tag"] = f"py3-none-{next(iter(platform_tags()))}"
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        if _HAS_BASH:
+            self._folder.cleanup()
+
+
+def _launcher(source: bytes) -> bytes:
+    """`env -S` came with coreutils 8.30, and BusyBox lacks it."""
+    if sys.platform != "linux" or not os.path.exists("/usr/bin/env"):
+        return source
+    if subprocess.run(["/usr/bin/env", _WITHOUT_LOCALE, "-c", ":"], capture_output=True).returncode:
+        return source
+    return f"#!/usr/bin/env {_WITHOUT_LOCALE}\n".encode() + source.partition(b"\n")[2]

@@ -40,12 +40,19 @@ def assert_same_and_hooked(script, folder, hooked=True):
         {"BASH_FUNC_module%%": "() { :; }", "a.b": "line\nbreak", "SHELLOPTS": "errexit:nounset"},
         {"LANG": "C.UTF-8", "LATIN": "caf\udce9", "LONG": "x" * 131_000, "_self": "mine"},
         {"PYTHONPATH": "", "PYTHONHOME": "/nowhere", "BASH_ENV": "$(exit 1)", "IFS": "/"},
+        {"LANG": "C", "LC_ALL": "C.UTF-8"},
     ],
-    ids=["none", "c-locale", "for-bash", "odd", "for-python"],
+    ids=["none", "c-locale", "for-bash", "odd", "for-python", "lc-all"],
 )
 def test_the_variables_arrive_exactly(variables):
     done = tfdoctor("run", "env", "-0", env=variables, errors="surrogateescape")
     assert done.stdout == "".join(f"{name}={value}\0" for name, value in variables.items())
+
+
+def test_a_locale_that_is_not_installed_leaves_the_log_clean(tmp_path):
+    options = {"env": {"LC_ALL": "xx_XX.UTF-8"}}
+    done = tfdoctor("run", "--output", tmp_path / "report", "/usr/bin/env", **options)
+    assert (done.stdout, done.stderr) == ("LC_ALL=xx_XX.UTF-8\n", "")
 
 
 @pytest.mark.parametrize("before", ["", "export PYTHONPATH=", "export PYTHONPATH=mine:"])
