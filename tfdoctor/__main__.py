@@ -1,11 +1,13 @@
 """The program's start. It imports next to nothing, so that an early Ctrl-C gives no traceback."""
 
+import _thread
 import sys
 
 from tfdoctor.errors import INTERRUPTED
 
 
 def main() -> None:
+    _thread.stack_size(4 << 20)  # or each thread takes `ulimit -s`, which may be all of `ulimit -v`
     try:
         from tfdoctor import isolation
 

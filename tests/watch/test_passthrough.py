@@ -20,7 +20,7 @@ from tfdoctor.watch import signals
 COUNTS_SIGNALS = """
 import signal, sys
 seen = []
-for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1):
+for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGURG):
     signal.signal(number, lambda number, frame: print(signal.Signals(number).name, flush=True))
 print("ready", flush=True)
 sys.stdin.read()
@@ -80,6 +80,13 @@ def test_with_standard_error_closed_the_report_stays_out_of_standard_output():
     assert (done.returncode, done.stdout) == (0, "mine\n")
 
 
+def test_a_stack_limit_as_large_as_the_address_space_costs_no_job():
+    """Grid Engine's h_vmem sets both. A thread with a stack of that size cannot start."""
+    limits = ["bash", "-c", 'ulimit -s 4000000 -v 4000000; exec "$@"', "bash"]
+    done = tfdoctor("run", "sh", "-c", "echo trained >&2; exit 7", prefix=limits)
+    assert (done.returncode, done.stderr.split()[0]) == (7, "trained")
+
+
 def test_other_open_files_are_inherited(tmp_path):
     with (tmp_path / "extra").open("w") as extra:
         source = f"import os; os.write({extra.fileno()}, b'here')"
@@ -88,7 +95,8 @@ def test_other_open_files_are_inherited(tmp_path):
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
-def test_a_signal_arrives_once_whether_sent_to_tfdoctor_or_to_its_group(tmp_path, send):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGQUIT", "SIGUSR1", "SIGURG"])
+def test_a_signal_arrives_once_whether_sent_to_tfdoctor_or_to_its_group(tmp_path, send, name):
     with subprocess.Popen(
         command(tmp_path, COUNTS_SIGNALS),
         stdin=subprocess.PIPE,
@@ -98,8 +106,8 @@ def test_a_signal_arrives_once_whether_sent_to_tfdoctor_or_to_its_group(tmp_path
         preexec_fn=with_usual_ctrl_c,
     ) as process:
         assert process.stdout.readline() == "ready\n"
-        send(process.pid, signal.SIGINT)
-        assert process.stdout.readline() == "SIGINT\n"
+        send(process.pid, signal.Signals[name])
+        assert process.stdout.readline() == f"{name}\n"
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.5)  # time for a second copy to arrive
         assert process.communicate() == ("", None)

@@ -14,7 +14,8 @@ from typing import Any, NoReturn
 from tfdoctor import inheritance
 
 # With the real-time signals, these are all that end a process and that others send.
-_PASSED_ON = "HUP INT QUIT TERM USR1 USR2 ALRM ABRT XCPU VTALRM PROF POLL PWR STKFLT"
+# SIGURG ends none, which is why jobs ask their scheduler for it as a warning.
+_PASSED_ON = "HUP INT QUIT TERM USR1 USR2 ALRM ABRT XCPU VTALRM PROF POLL PWR STKFLT URG"
 _LONGEST_ANSWER = 10.0  # seconds
 
 
@@ -96,11 +97,6 @@ def exit_like(status: int) -> NoReturn:
     os._exit(status - (1 << 32) if status >= 1 << 31 else status)  # Windows has 32 bits
 
 
-def helper_variables() -> dict[str, str]:
-    """For a small shell of our own, which must find `cat`."""
-    return {"PATH": os.pathsep.join([os.defpath, os.environ.get("PATH", "")])}
-
-
 def _passed_on() -> list[int]:
     if sys.platform == "win32":
         return [signal.SIGINT, signal.SIGTERM]
@@ -113,7 +109,7 @@ def _is_alive(bystander: subprocess.Popen[bytes]) -> bool:
     """On a busy host it can take long to die, but it echoes nothing once it has been signalled."""
     assert bystander.stdin and bystander.stdout
     try:
-        os.write(bystander.stdin.fileno(), b"?")
+        os.write(bystander.stdin.fileno(), b"\n")
         answered = select.select([bystander.stdout], [], [], _LONGEST_ANSWER)[0]
         return not answered or bool(os.read(bystander.stdout.fileno(), 1))
     except (OSError, ValueError):  # ValueError: the handler of a second signal has closed it
@@ -123,11 +119,11 @@ def _is_alive(bystander: subprocess.Popen[bytes]) -> bool:
 def _start_bystander() -> subprocess.Popen[bytes] | None:
     try:
         return subprocess.Popen(
-            ["/bin/sh", "-c", "ulimit -c 0; exec cat"],
+            ["/bin/sh", "-c", "ulimit -c 0; trap exit QUIT URG; while read -r line; do echo; done"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=helper_variables(),
+            env={},
         )
     except OSError:
         return None

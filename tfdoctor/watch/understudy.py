@@ -1,11 +1,10 @@
 """A shell that waits for tfdoctor to go, even by SIGKILL, and then does what is left to do."""
 
+import os
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
-
-from tfdoctor.watch.signals import helper_variables
 
 _STDERR = 2
 # Its standard input ends when we do. The program's stream comes as its standard error.
@@ -24,6 +23,7 @@ class Understudy:
         self._process: subprocess.Popen[bytes] | None = None
         if sys.platform == "win32":
             return
+        path = os.pathsep.join([os.defpath, os.environ.get("PATH", "")])
         with suppress(OSError):
             self._process = subprocess.Popen(
                 ["/bin/sh", "-c", _SCRIPT],
@@ -31,7 +31,7 @@ class Understudy:
                 stdout=subprocess.DEVNULL if stream is None else _STDERR,
                 stderr=subprocess.DEVNULL if stream is None else stream,
                 # In an argument, the folder's name would make `pkill -f tfdoctor` end this too.
-                env=helper_variables() | {"SPOOL": str(spool or "")},
+                env={"PATH": path, "SPOOL": str(spool or "")},
                 cwd="/",
                 start_new_session=True,
             )
