@@ -4,15 +4,15 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import IO, TYPE_CHECKING, cast
 
 from tfdoctor.bundle import Depth, probe_script
 from tfdoctor.errors import InputError, TfdoctorError
-from tfdoctor.target import Target, unfinished_fix_hint
+from tfdoctor.target import Target, not_working
 
 if TYPE_CHECKING:
     from tfdoctor.snapshot import Snapshot
@@ -38,16 +38,14 @@ class ProbeRun:
         is_interrupted: Callable[[], bool] = lambda: False,
         **settings: object,
     ) -> None:
-        self._python, self._depth = target.python, depth
+        self._target, self._python, self._depth = target, target.python, depth
         self.on_step: Callable[[str], None] | None = None
         self._output = bytearray()
-        self._last_words = b""
+        self._last_lines: deque[bytes] = deque(maxlen=100)
         self.is_interrupted = is_interrupted
         # Not `Thread.join`: before Python 3.13, Ctrl-C in it marks a running thread as ended.
         self._output_ended, self._errors_ended = threading.Event(), threading.Event()
         variables = dict(target.variables)
-        given = [name for name in ("PYTHONHOME", "PYTHONPATH") if variables.get(name)]
-        self._path_hint = "".join(f"; {name} is {variables[name]}" for name in given)
         variables.pop("PYTHONUNBUFFERED", None)  # with it, Python reads a script byte by byte
         try:
             # Its own session, so that Ctrl-C reaches it once, through us.
@@ -92,10 +90,10 @@ class ProbeRun:
         if hung:
             raise TfdoctorError(f"{self._python} gave no answer in {self._depth.deadline:g} s")
         self._errors_ended.wait(1)
-        said = self._last_words.decode("utf-8", "replace").strip()[:300]
-        reason = said or f"it gave no snapshot and exit status {self._process.returncode}"
-        hint = unfinished_fix_hint(Path(self._python).parent.parent) or self._path_hint
-        raise InputError(f"{self._python} is not a working Python 3.6 or later: {reason}{hint}")
+        errors = b"".join(self._last_lines).decode("utf-8", "replace")
+        raise not_working(
+            self._target, errors, f"no snapshot and exit status {self._process.returncode}"
+        )
 
     def stop(self) -> None:
         """Ask the probe to end its children and answer; then insist."""
@@ -133,5 +131,5 @@ class ProbeRun:
                 if line.startswith(_PROGRESS) and self.on_step:
                     self.on_step(line[len(_PROGRESS) :].decode("ascii", "replace").strip())
                 elif line.strip():
-                    self._last_words = line
+                    self._last_lines.append(line)
         self._errors_ended.set()

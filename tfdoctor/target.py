@@ -1,6 +1,7 @@
 """Finds the Python that the user means, and the variables that it would run with."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
@@ -14,6 +15,7 @@ from tfdoctor.environment.target.ownership import Guard
 from tfdoctor.errors import InputError
 
 _IN_PREFIX = ("bin/python", "bin/python3", "python.exe", "Scripts/python.exe")
+_AT_START = ("PYTHONHOME", "PYTHONPATH", "PYTHONPLATLIBDIR")
 
 
 class UnknownEnvironment(InputError):
@@ -97,6 +99,17 @@ def python_in(folder: str) -> str:
             f"the Python of {prefix} links to {gone}, which is gone{unfinished_fix_hint(prefix)}"
         )
     raise InputError(f"there is no Python in {prefix}{unfinished_fix_hint(prefix)}")
+
+
+def not_working(target: Target, errors: str, outcome: str) -> InputError:
+    """For a Python that gave no answer. Its last line is often only its state."""
+    lines = [line.strip() for line in errors.splitlines() if line.strip()]
+    causes = [line for line in lines if re.match(r"Fatal Python error|\w+(Error|Exit)\b", line)]
+    reason = (causes or lines or [f"it gave {outcome}"])[-1][:300]
+    given = [name for name in _AT_START if target.variables.get(name)]
+    settings = "".join(f"; {name} is {target.variables[name]}" for name in given)
+    hint = unfinished_fix_hint(Path(target.python).parent.parent) or settings
+    return InputError(f"{target.python} is not a working Python 3.6 or later: {reason}{hint}")
 
 
 def unfinished_fix_hint(prefix: Path) -> str:

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tests.support.cli import assert_refused, tfdoctor
 from tests.support.environments import make_environment
 from tests.support.hosts import write
 from tfdoctor.errors import InputError
@@ -92,3 +93,10 @@ def test_the_default_is_never_the_private_python_of_pipx(tmp_path, monkeypatch, 
     monkeypatch.setattr(sys, "prefix", str(own))
     monkeypatch.setenv("PATH", f"{own}/bin:{users}/bin")
     assert find_python() == str(tmp_path / chosen / "bin" / "python")
+
+
+@pytest.mark.parametrize("command", ["check", "bench"])
+def test_a_python_that_cannot_start_is_refused_with_the_cause(command):
+    variables = os.environ | {"PYTHONHOME": "/nowhere"}
+    done = tfdoctor(command, "--python", sys.executable, env=variables)
+    assert_refused(done, "No module named 'encodings'; PYTHONHOME is /nowhere")

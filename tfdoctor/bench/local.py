@@ -2,6 +2,7 @@
 
 import subprocess
 import tempfile
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -9,7 +10,7 @@ from tfdoctor.bench.results import Outcome, parse_output
 from tfdoctor.bench.script import benchmark_script
 from tfdoctor.bench.target.main import PROGRESS
 from tfdoctor.errors import InputError
-from tfdoctor.target import Target
+from tfdoctor.target import Target, not_working
 
 
 def run_benchmark(
@@ -34,14 +35,13 @@ def run_benchmark(
         answer.seek(0)
         outcome = parse_output(answer.read().decode("utf-8", "replace"))
     if outcome is None:
-        reason = last_words or f"it gave no result and exit status {process.returncode}"
-        raise InputError(f"{python} is not a working Python 3.6 or later: {reason}")
+        raise not_working(target, last_words, f"no result and exit status {process.returncode}")
     return outcome
 
 
 def _follow(process: subprocess.Popen[bytes], on_progress: Callable[[float, str], None]) -> str:
-    """Gives the last line of standard error that was not progress."""
-    last_words = ""
+    """Gives the last lines of standard error that were not progress."""
+    last_lines: deque[str] = deque(maxlen=100)
     with process:
         try:
             for data in process.stderr or ():
@@ -51,8 +51,8 @@ def _follow(process: subprocess.Popen[bytes], on_progress: Callable[[float, str]
                     with suppress(ValueError):
                         on_progress(float(done), step)
                 elif line:
-                    last_words = line[:300]
+                    last_lines.append(line[:300])
         except BaseException:
             process.terminate()
             raise
-    return last_words
+    return "\n".join(last_lines)
