@@ -18,6 +18,17 @@ from ._shared import any_build
 
 @check("standard-module-hidden", needs=("hiders",))
 def standard_module_hidden(snapshot: Snapshot) -> Iterator[Finding]:
+    if site := next(
+        (each for each in snapshot.hiders or () if each.lacks == "site-packages"), None
+    ):
+        yield finding(
+            "standard-module-hidden",
+            f"{site.file} hides Python's own site, so Python finds no installed package",
+            [f"folder: {site.folder}, {_why_first(site)}"],
+            _remedies(snapshot, None, site),
+            effect="import-fails",
+        )
+        return
     build = any_build(snapshot)
     for hider in snapshot.hiders or ():
         effect, evidence = _harm(snapshot, build, hider)
@@ -27,7 +38,7 @@ def standard_module_hidden(snapshot: Snapshot) -> Iterator[Finding]:
                 "standard-module-hidden",
                 f"{hider.file} hides Python's own {hider.module}, which {build.name} {outcome}",
                 [f"folder: {hider.folder}, {_why_first(hider)}", evidence],
-                _remedies(snapshot, build, hider),
+                _remedies(snapshot, build.site, hider),
                 severity="error" if effect == "import-fails" else "warning",
                 effect=effect,
             )
@@ -59,13 +70,13 @@ def _why_first(hider: Hider) -> str:
     return "on PYTHONPATH" if hider.entries else "which a .pth file or a sitecustomize puts first"
 
 
-def _remedies(snapshot: Snapshot, build: Build, hider: Hider) -> list[Remedy]:
+def _remedies(snapshot: Snapshot, tensorflow_site: str | None, hider: Hider) -> list[Remedy]:
     """Python's own site-packages stays on the path without PYTHONPATH, behind the library."""
     own_site = snapshot.python is not None and hider.folder == snapshot.python.site_packages
     name = basename(hider.file)
     rename = ("mv", hider.file, f"{hider.file.removesuffix(name)}my_{name}")
     text = f"rename {hider.file}, or delete it if it is a backport for an old Python"
-    if hider.entries and (own_site or hider.folder != build.site):
+    if hider.entries and (own_site or hider.folder != tensorflow_site):
         cost = "" if own_site else ", with all other modules in it"
         off_path = f"take {hider.folder} off PYTHONPATH{cost}"
         return [

@@ -10,7 +10,7 @@ from tfdoctor.facts.gpus import listed_gpus
 from tfdoctor.facts.machine import in_job
 from tfdoctor.facts.packages import installed
 from tfdoctor.model import Effect, Finding, Severity
-from tfdoctor.probe.credentials import MASK
+from tfdoctor.probe.scrubbing import MASK
 from tfdoctor.registry import check
 from tfdoctor.remedies import Advice, Remedy, SetVariable
 from tfdoctor.snapshot import Snapshot

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from tests.support.cli import faults
-from tests.support.environments import find_python, uv_pip
+from tests.support.cli import faults, report_of
+from tests.support.environments import find_python, make_environment, uv_pip
 from tests.support.hosts import write
 from tests.support.patients import verdict_of
 from tfdoctor.bundle import Depth, probe_script
@@ -71,6 +71,19 @@ def test_a_stray_script(patient, folder, name, source, outcome):
     for found in assert_as_tensorflow(patient, folder, outcome)["findings"]:
         assert f"{folder}/{name}.py" in found["summary"]
         assert found["remedies"][0]["drop"] == [str(folder)]
+
+
+def test_a_stray_site_py_is_named_in_the_place_of_a_missing_tensorflow(tmp_path):
+    prefix = make_environment(tmp_path / "env", python="3.7")
+    options = {"env": os.environ | {"PYTHONPATH": str(tmp_path / "old")}}
+    write(tmp_path / "old" / "site.py", "URL = 'https://example.org'")
+    (found,) = report_of("check", "--env", prefix, **options)["findings"]
+    assert found["id"] == "standard-module-hidden"
+    assert found["remedies"][0]["drop"] == [str(tmp_path / "old")]
+    # easy_install left such a file in each folder on PYTHONPATH. It goes on to the real one.
+    chained = "import imp, os; imp.load_source('site', os.__file__[:-5] + 'site.py')"
+    write(tmp_path / "old" / "site.py", chained)
+    assert faults(report_of("check", "--env", prefix, **options)) == ["tensorflow-not-installed"]
 
 
 def test_only_the_guilty_one_of_several_is_named(patient, folder):

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from tests.probe.test_targets import snapshot_of
 from tests.support.environments import site_packages
 from tests.support.hosts import write
-from tfdoctor.probe.credentials import scrubbed
 from tfdoctor.probe.nvml import program_name
+from tfdoctor.probe.scrubbing import scrubbed
 
 SECRET = "q7Lm2vRb9KdW4xTz81"
 LINES = [
@@ -30,6 +30,10 @@ LINES = [
     '{{"client_secret": "{}"}}',
     "password: {}",
     "logged in with hf_{}",
+    "curl -H 'X-Api-Key: {}' -o x",
+    "Server=db;Uid=me;Pwd={};",
+    "/usr/bin/sshpass -p {} true",
+    "SECRET_KEY_BASE={} python train.py",
 ]
 
 
@@ -58,6 +62,27 @@ def test_captured_output_loses_its_secrets(line, secret):
 )
 def test_ordinary_lines_stay_as_they_are(line):
     assert quoted(line) == line
+
+
+def test_a_key_without_a_name_goes_too():
+    key = "0f3a9c1e5b7d2a4c6e8f0a1b3c5d7e9f1a2b3c4d"
+    assert quoted(f"GET https://host.example/private/{key}") == (
+        "GET https://host.example/private/***"
+    )
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/home/me/envs/hf_env310/lib",
+        "/usr/lib:/home/t/thesis2024final/lib",
+        "/work/auth:src",
+        r"C:\envs\sk-learn2024\bin",
+    ],
+)
+def test_a_path_that_looks_like_a_secret_stays_exact(path):
+    recorded = {"variables": {"PYTHONPATH": path}, "live": {"output": f'File "{path}/a.py"'}}
+    assert scrubbed(recorded) == recorded
 
 
 def test_a_secret_of_the_shell_is_known_in_output_but_spoils_no_path(monkeypatch):

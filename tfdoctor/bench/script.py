@@ -6,7 +6,7 @@ DEFAULT_SECONDS = 20.0
 _ROOT = Path(__file__).parents[1]
 _PACKAGE = "_tfdoctor_probe"  # the probe's loader serves this name
 _BORROWED = (
-    *(f"probe/{name}" for name in ("children", "common", "credentials")),
+    *(f"probe/{name}" for name in ("children", "common", "credentials", "scrubbing")),
     *(f"probe/{name}" for name in ("host", "kernel", "limits", "ulimits")),
     *(f"probe/{name}" for name in ("boot", "spawn", "windows", "macos")),  # for other systems
     "watch/target/build",

@@ -35,7 +35,7 @@ def _end_of(head: bytes) -> bytes:
 
     Left behind without them, it would not be recognised when the report is made public.
     """
-    from tfdoctor.report.credentials import credentials_in
+    from tfdoctor.probe.credentials import credentials_in
     from tfdoctor.report.hosts import hosts_in
 
     text = head.decode("latin-1")  # one letter for each byte

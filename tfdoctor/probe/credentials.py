@@ -1,94 +1,216 @@
-"""Takes passwords, tokens and keys out of what the probe has recorded, before it is printed."""
+"""Finds tokens, keys and passwords in text: by the name before them, or by their shape.
 
-import os
+Snapshots and Markdown reports both lose what is found here.
+The text may end in the middle of one, so no rule needs a closing quote or a token's full length.
+Every repeat is bounded or is read once, so the time is linear in the length of the text.
+"""
+
 import re
-from typing import Any, Iterator, List, Match
-
-from .common import Facts
-
-MASK = "***"
-# The fields that quote other programs. Paths and versions elsewhere must stay exact.
-_QUOTED = ("output", "error", "said", "failures", "messages", "processes")
-_SECRET_NAME = (
-    r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|account)key"
-    r"|(?<=[_.-])(?:key|pass|pwd|pat|auth))"
+from typing import (
+    Iterable,
+    Iterator,
+    List,
+    Mapping,
+    Match,
+    NamedTuple,
+    Optional,
+    Pattern,
+    Set,
+    Tuple,
 )
-_VALUE = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"']+)"""
-# The one group of each is the secret.
-_SHAPES = (
-    r"://([^\s/@:]{0,256}:\S{0,512}|[^\s/@]{1,512})@",
-    r"://[^\s/]{1,256}/t/([^\s/]+)",
-    r"[?&](?:sig|signature|x-(?:amz|goog)-signature|code|key|auth)=([^\s&\"']+)",
-    r"\b(?:Bearer|Authorization\W{1,4}(?:Basic|token)) ([\w.~+/=-]{8,})",
-    _SECRET_NAME + r"(?:=|[\"']: ?|: (?=\S*\d))(" + _VALUE + ")",
-    r"(?<!\S)--[\w-]{0,64}" + _SECRET_NAME + r" +(?!-)(" + _VALUE + ")",
-    r"\b((?:hf|gh[pousr]|github_pat)_(?=\w{0,40}\d|\w{30})\w{12,}|(?:sk|glpat|xox[abp])-[\w-]{20,}"
-    r"|A[KS]IA\w{16}\b|eyJ[\w-]{8,512}\.eyJ[\w.-]+)",
+
+
+class Clue(NamedTuple):
+    """Something private from `start` to `end`, which the text from `cue` on gives away."""
+
+    cue: int
+    start: int
+    end: int
+
+
+_NAMED = re.compile(
+    r"""(?<![\w.-])(?P<name>[\w.-]{2,80})
+        (?: (?P<joined>\\?["']?\]?[ ]{0,3}(?:=>|:=|=(?!=)|:(?![:/]))[ ]{0,8})
+          | \\?["'],[ ]?(?=b?\\?["'])          # the next item of a list of arguments
+          | [ ]{1,8}(?:is[ ])? )""",
+    re.VERBOSE,
 )
-# Most texts have none of these, and are spared the cost of compiling the shapes.
-_HINTS = ("://", "=", "--", ": ", '":', "earer", "hf_", "gh", "github", "sk-", "glpat", "xox", "IA")
-_LEAST_LENGTH = 8  # a shorter value would be found in ordinary words
+_WORD_OF_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_PASSWORD = r"[a-z]*(?:passw(?:or)?d|passphrase|passcode)|(?:ssh)?pass|pwd?"
+_TOKEN = (
+    r"[a-z]*(?:token|secret|credentials?)|creds|cookies?|authorization|o?auth|jwt|pat|sas"
+    r"|(?:api|app|access|account|auth|client|private|license|secret|master|admin|service|wandb"
+    r"|subscription|signing|encryption|shared)_?keys?(?:_id)?"
+)
+_ABOUT_IT = "file|path|dir|stdin|env|var|name|id|type|len|length|prompt|required|policy"
+_NAMES_PASSWORD = re.compile(
+    rf"(?:^|_)(?:{_PASSWORD}|(?:password|secret(?:_key)?|api_key)_(?!(?:{_ABOUT_IT})$)[a-z]+)$"
+)
+_NAMES_TOKEN = re.compile(rf"(?:^|_)(?:{_TOKEN})$")
+# These also name much else, so the value has to look made up.
+_MAY_NAME_SECRET = re.compile(
+    rf"(?:^|_)(?:{_PASSWORD}|{_TOKEN}|tokens|secrets|keys?|sig|signature|session(?:id)?|login)(?:_|$)"
+)
+_NAMES_IN_QUERY = re.compile(r"(?:^|_)(?:key|sig|signature|code)$")
+_OF_A_MODEL = re.compile(
+    r"(?:^|_)(?:bos|eos|pad|unk|sep|cls|mask|oov|start|end|stop|per|max|min|num)_token$"
+    r"|(?:forward|backward|first|second|single|one|two|multi|hlo|low|high|band)_pass$"
+)
+_SCHEME = re.compile(r"(?:Bearer|Basic|Token|Digest|Negotiate|ApiKey) {1,8}", re.IGNORECASE)
+_QUOTED = re.compile(
+    r"""[b$]?(?P<mark>\\?["'`]|[\u2018\u201c])
+        (?P<value>(?:(?!(?P=mark))(?:\\.|[^\n\u2019\u201d]))*)""",
+    re.VERBOSE,
+)
+_BARE = re.compile(r"(?:\\ |\S)*")
+_IN_QUERY = re.compile(r"[^\s&#]*")
+_COOKIES = re.compile(r"\S*(?:(?<=;) \S+)*")
+_PUNCTUATION = "\"'`\\,.;:)]}"
+_NO_SECRET = re.compile(
+    r"(?i:true|false|none|null|yes|no|on|off|0|1|\*{0,40})"
+    r"|\$\{?[A-Z_][A-Z_\d]{1,80}\}?|\$\(\w{1,20}|</?[\w|]{1,20}>|\[[A-Z]{1,20}\]?"
+)
+_NOTHING_FOLLOWS = re.compile(r"""= |(?: {1,8}|["'], ["'])--[a-z]""")  # empty, or a switch
+_SHORT_NUMBER = re.compile(r"-?\d{1,5}(?:\.\d{1,9})?")
+_PLAIN_VALUE = re.compile(r"""\\?["']?(?P<value>\w[\w+/=.~%-]{7,255})""")
+_MADE_UP = re.compile(r"(?<![^\W_])(?=[^\W_]{8})[^\W_]*(?:\d[^\W\d_]|[^\W\d_]\d{5})")
+_SHAPES = re.compile(
+    r"""(?<![^\W_])(?:
+        (?:hf|api_org|gh[pousr]|npm|gsk|r8|[sr]k_live|[sr]k_test)_(?=[a-z]{0,40}[A-Z\d])[^\W_]{6,}
+      | hf_[a-z]{24,}
+      | (?:github_pat_|wandb_v1_|glpat-|nvapi-|xox[a-z]-|pypi-AgE|dckr_pat_|ya29\.|AIza)[\w-]{4,}
+      | sk-(?:proj-|ant-|(?=[a-z-]{0,40}[A-Z\d]))[\w-]{8,}
+      | (?:AKIA|ASIA)[A-Z\d]{6,}
+      | eyJ[\w.=-]{8,}                                     # JSON in base64, as in a JWT
+    ) | -----BEGIN[A-Z ]{0,30}PRIVATE[ ]KEY-----.*""",
+    re.VERBOSE,
+)
+_PLACES = tuple(
+    map(
+        re.compile,
+        (
+            r"://(?!git@)([^\s/]+)@",
+            # A password may hold a slash, and a cut may have taken the @ away.
+            r"://([^\s/:@\[]{0,200}:(?!\d{1,5}(?![\w%])|[<{$])(?:\S{1,300}(?=@)|[^\s/@]+$))",
+            r"(?<![^\s=\"'])([\w.-]{1,80}:(?!/)[^\s@\"']{1,200})@(?!sha256:)[\w.-]{1,200}[:.][\w]",
+            r"(?:(?<=\w/)|(?<=\d/))t/([\w-]{2}-[\da-f-]{4,}|(?=[\w-]{0,80}\d)[\w-]{12,})",
+            r"://[^\s/]{1,300}/t/([\w-]+)",  # conda's channels
+            r"\b[Bb]earer ((?=[a-z]{0,15}[^a-z\s,.;:]|[a-z]{16})[\w+/=.~-]{6,})",
+            r"(?<![\w-])(?:-u|--user|--proxy-user)[ =][\"']?[\w.@-]{1,80}:(?!\d{1,6}\s)([^\s\"']+)",
+            r"\b(?:sshpass|mysql\w{0,9}|login)\b[^\n;|&]{0,200}? -p ?('[^'\n]*|\"[^\"\n]*|\S+)",
+        ),
+    )
+)
+_LONG_WORD = re.compile(r"(?<![^\W_])(?:[A-Za-z\d]{20,}|(?<!-)[\da-f]{10,}$)")
+_IN_FILE_OR_SYMBOL = re.compile(r"""(?:^|[\s=:"'`(\[])(?:[~.]{0,2}/(?!/)|[A-Z]:\\|_+Z|\?)""")
+_CHECKSUM = re.compile(
+    r"(?:commit|rev|revision|hash|sha\d{0,3}|md5|sum|digest|expected|got|version)\W{1,4}$"
+    r"|(?:/(?:blob|tree)/|@|\+)$",
+    re.IGNORECASE,
+)
+_CONDA_BUILD = re.compile(r"[a-z\d]{1,40}h[\da-f]{7}_\d")
+_PIECE_OF_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+# A name such as Conv2DBackpropFilterV2 has longer pieces and fewer numbers than chance gives.
+_SHORTEST_MEAN_PIECE, _MOST_INNER_NUMBERS = 3, 2
 
 
-def scrubbed(recorded: Facts) -> Facts:
-    """`masked` names the variables whose recorded value is not the real one."""
-    known = sorted(_secrets_of_the_shell(), key=len, reverse=True)
-    # A password may also be a folder's name, so a path loses only what cannot be one.
-    unmistakable = [secret for secret in known if len(secret) >= 16 and not secret.isalpha()]
-    variables = recorded.get("variables", {})
-    found: List[str] = []
-    clean = {name: _masked(value, unmistakable, found) for name, value in variables.items()}
-    changed = [name for name in variables if clean[name] != variables[name]]
-    if changed:  # search paths and XLA's folders were worked out from the variables
-        recorded = _replaced(dict(recorded, variables=clean), found)
-        recorded["masked"] = changed
-    result: Facts = _without_quoted_secrets(recorded, known)
-    return result
+def credentials_in(text: str, random_words: bool = True) -> List[Clue]:
+    """`random_words` also takes those that nothing but their look gives away."""
+    placed = (found for place in _PLACES for found in place.finditer(text))
+    return [
+        *_named(text),
+        *(Clue(found.start(), *found.span(1)) for found in placed),
+        *(Clue(found.start(), *found.span()) for found in _SHAPES.finditer(text)),
+        *(_random_words(text) if random_words else ()),
+    ]
 
 
-def _secrets_of_the_shell() -> Iterator[str]:
-    for name, value in os.environ.items():
-        secrets = re.findall(r"://[^\s/@:]*:([^\s@]+)@", value) if "://" in value else []
-        if re.search(_SECRET_NAME + "$", name.lower()) and not os.path.exists(value):
-            secrets.append(value)
-        yield from (secret for secret in secrets if len(secret) >= _LEAST_LENGTH)
+def credentials_among(variables: Mapping[str, str]) -> Set[str]:
+    """The values of the variables that are named like a secret."""
+    settings = [f"{name}={value}" for name, value in variables.items()]
+    return {text[clue.start : clue.end] for text in settings for clue in _named(text)}
 
 
-def _masked(text: str, known: List[str], found: List[str]) -> str:
-    """Adds to `found` what it takes out."""
-
-    def mask(match: Match[str]) -> str:
-        found.append(match.group(1))
-        return text[match.start() : match.start(1)] + MASK + text[match.end(1) : match.end()]
-
-    for secret in known:
-        if secret in text:
-            found.append(secret)
-            text = text.replace(secret, MASK)
-    for shape in _SHAPES if any(hint in text for hint in _HINTS) else ():
-        text = re.sub(shape, mask, text, flags=re.IGNORECASE)
-    return text
+def looks_made_up(text: str) -> bool:
+    """Words and the names in a model are short, or put a small number last."""
+    return bool(_MADE_UP.search(text[:256]))
 
 
-def _without_quoted_secrets(value: Any, known: List[str], is_quoted: bool = False) -> Any:
-    if isinstance(value, dict):
-        return {
-            key: _without_quoted_secrets(item, known, is_quoted or key in _QUOTED)
-            for key, item in value.items()
-        }
-    if isinstance(value, list):
-        return [_without_quoted_secrets(item, known, is_quoted) for item in value]
-    return _masked(value, known, []) if is_quoted and isinstance(value, str) else value
+def replaced(text: str, replacements: Iterable[Tuple[int, int, str]]) -> str:
+    """Those that overlap become one."""
+    parts, done = [], 0
+    for start, end, word in sorted(replacements, key=lambda each: (each[0], -each[1])):
+        if start >= done:
+            parts += [text[done:start], word]
+        done = max(done, end)
+    return "".join([*parts, text[done:]])
 
 
-def _replaced(value: Any, secrets: List[str]) -> Any:
-    """A search path is split at colons, which leaves "password@host" as an entry of its own."""
-    if isinstance(value, dict):
-        return {_replaced(key, secrets): _replaced(item, secrets) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_replaced(item, secrets) for item in value]
-    for secret in secrets if isinstance(value, str) else ():
-        tail = secret.rpartition(":")[2].strip("\"'")
-        value = value.replace(tail + "@", MASK + "@") if tail else value
-        value = value.replace(tail, MASK) if len(tail) >= 16 else value
-    return value
+def _named(text: str) -> Iterator[Clue]:
+    named = _NAMED.search(text)
+    while named:
+        span = _secret_after(named)
+        if span:
+            yield Clue(named.start(), *span)
+        named = _NAMED.search(text, span[1] if span else named.end("name"))
+
+
+def _secret_after(named: Match[str]) -> Optional[Tuple[int, int]]:
+    text, written, start = named.string, named["name"], named.end()
+    name = "_".join(_WORD_OF_NAME.findall(written)).lower()
+    in_query = text.endswith(("?", "&"), 0, named.start()) and named["joined"] == "="
+    is_variable = written.isupper() and name.endswith("_key")
+    is_password = _NAMES_PASSWORD.search(name)
+    is_token = (
+        _NAMES_TOKEN.search(name) or is_variable or (in_query and _NAMES_IN_QUERY.search(name))
+    )
+    if not (is_token or _MAY_NAME_SECRET.search(name)) or _OF_A_MODEL.search(name):
+        return None
+    is_user_in_url = text.endswith("://", 0, named.start())
+    if is_user_in_url or (written == "PWD" and text.startswith("/", start)):
+        return None
+    # In a sentence, such as "invalid token: it expired", a word follows the name and no value.
+    in_sentence = not written.startswith("-") and (
+        not named["joined"] or (named["joined"] == ": " and written in ("token", "pass", "auth"))
+    )
+    if in_sentence or not (is_password or is_token):
+        plain = _PLAIN_VALUE.match(text, start)
+        if not (plain and looks_made_up(plain["value"])):
+            return None
+    elif _NOTHING_FOLLOWS.match(text, named.end("name")):
+        return None
+    rest = _IN_QUERY if in_query else _COOKIES if "cookie" in name else _BARE
+    start, end = _value_at(text, start, rest)
+    if _NO_SECRET.fullmatch(text, start, end):
+        return None
+    return None if not is_password and _SHORT_NUMBER.fullmatch(text, start, end) else (start, end)
+
+
+def _value_at(text: str, start: int, rest: Pattern[str]) -> Tuple[int, int]:
+    """Without its quotes, and without the Bearer or Basic of a header."""
+    quoted = _QUOTED.match(text, start)
+    start = quoted.start("value") if quoted else start
+    scheme = _SCHEME.match(text, start)
+    if scheme:
+        start = scheme.end()
+    if quoted:
+        return start, quoted.end("value")
+    word = rest.match(text, start)
+    return start, start + len(word[0].rstrip(_PUNCTUATION) if word else "")
+
+
+def _random_words(text: str) -> Iterator[Clue]:
+    """A key that stands alone. Paths, symbols and checksums look alike, and a helper needs them."""
+    for word in _LONG_WORD.finditer(text):
+        before = text[max(0, word.start() - 300) : word.start()]
+        whole = f"{before}{word[0]}".split()[-1]
+        is_needed = _IN_FILE_OR_SYMBOL.search(whole) or _CHECKSUM.search(before[-20:])
+        if _is_random(word[0]) and not (is_needed or _CONDA_BUILD.match(text, word.start())):
+            yield Clue(word.start(), *word.span())
+
+
+def _is_random(word: str) -> bool:
+    if re.fullmatch(r"[\da-f]+", word):
+        return not word.isdigit()
+    has_short_pieces = len(word) < len(_PIECE_OF_WORD.findall(word)) * _SHORTEST_MEAN_PIECE
+    return has_short_pieces or len(re.findall(r"\d\D", word)) > _MOST_INNER_NUMBERS

@@ -66,6 +66,13 @@ def find(request: Facts) -> List[Facts]:
     return list(filter(None, map(found.get, names)))[:_MOST_TRIED]
 
 
+def of_site(request: Facts) -> List[Facts]:
+    """Before Python 3.11 a site.py can run in the place of the one that adds site-packages."""
+    if "site" in request["started_with"]:  # the real one has run
+        return []
+    return [dict(each, lacks="site-packages") for each in find(request) if each["module"] == "site"]
+
+
 def start_trials(children: Children, hiders: List[Facts], request: Facts, path: List[str]) -> None:
     """What lies in the working folder may be anybody's script, so it is only read."""
     for hider in hiders:

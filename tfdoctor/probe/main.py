@@ -12,7 +12,6 @@ from typing import Any, Callable
 from . import build, hiding, host, interpreter, limits, packages, variables
 from .children import STOP_SIGNALS, Children, die_with, keep_exit_statuses
 from .common import Facts, describe, unique
-from .credentials import scrubbed
 
 FORMAT = "tfdoctor-snapshot"
 SCHEMA = 1
@@ -43,8 +42,7 @@ class Probe:
         self._record("limits", limits.record)
         self._record("host", host.record)
         tensorflow = self.snapshot.get("tensorflow", {})
-        if tensorflow.get("folder"):
-            self._record("hiders", hiding.find, request)
+        self._record("hiders", hiding.find if tensorflow.get("folder") else hiding.of_site, request)
         on_wsl2 = "/dev/dxg" in self.snapshot.get("host", {}).get("wsl_files", ())
         if not on_wsl2:
             self._attempt("live", self._start_live)
@@ -62,6 +60,8 @@ class Probe:
             from . import conda
 
             self._record("conda", conda.record, sys.prefix)
+        from . import scrubbing  # noqa: F401 (its patterns compile while the children work)
+
         self._attempt("children", self.children.wait)
 
     def _start_native(self, on_wsl2: bool) -> None:
@@ -153,6 +153,8 @@ def main(request: Facts) -> None:
     except Stop:
         pass
     probe.children.stop()
+    from .scrubbing import scrubbed
+
     _write(1, json.dumps(scrubbed(probe.snapshot)))
     os._exit(0)  # whatever a sitecustomize left running must not hold the answer back
 

@@ -7,7 +7,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from tfdoctor.report.credentials import Clue
+from tfdoctor.probe.credentials import Clue
 
 _START = r"(?<![\w.-])(?!slurmstepd-)"
 _NAME = r"[A-Za-z\d][\w.-]{0,200}(?:\[[\d,-]{1,200}\][\w.-]{0,20}){0,2}(?<![.-])"
@@ -38,7 +38,7 @@ _SURE = _places(
     r"\b(?:JOB|STEP) [\w.+]{1,40} ON <name>",
     r"\b(?:[Nn]ode failure on|Nodes(?= \S{1,200} are )) <names>",
     r"(?:NODE(?:LIST|NAME)|Node(?:List|Name)|_ADDR|_HOST(?:S|NAME)?|\bHOSTNAME)=[\"']?<names>",
-    r"\s(?:--nodelist|--hosts?|-hosts?|--master[_-]addr)[= ][\"']?<names>",
+    r"\s(?:--nodelist|--(?:\w{1,20}-)?host(?:s|name)?|-hosts?|--master[_-]addr)[= ][\"']?<names>",
     r"\b(?:srun|sbatch|salloc)(?: -\S{1,80}(?: \d{1,9})?){0,9} -[wx] <names>",
     # Grid Engine, PBS and LSF
     r"/<name>/(?:job_scripts|active_jobs)/",
@@ -61,7 +61,7 @@ _SURE = _places(
     r"Pool\(host='<name>",
     r"\w@<name>: Permission denied",
     rf"{_SSH} [\w.-]{{1,40}}@<name>",
-    rf"{_SSH} <name> (?:python|bash|cd |nvidia-smi|[\"'/])",
+    rf"{_SSH} <name> (?:python|bash|cd |nvidia-smi|[\"'/]|[.~]/)",
     # The system's log, and the paths of network disks
     rf"{_CLOCK} <name> (?:kernel|[\w-]{{1,40}}\[\d{{1,9}}\]):",
     r"(?:^|[\s\"'=])\\\\<name>\\",

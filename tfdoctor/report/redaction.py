@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from tfdoctor.causes import catalogue
-from tfdoctor.report.credentials import credentials_among, credentials_in, looks_made_up
+from tfdoctor.probe.credentials import credentials_among, credentials_in, looks_made_up, replaced
 from tfdoctor.report.hosts import host_names_in, hosts_in
 
 _NAME = r"[^\s/\\:;,'\"`()<>\[\]{}]{1,200}(?<!\.)"
@@ -47,8 +47,6 @@ _NUMBER = re.compile(r"\d{1,30}|\[[\d,-]{1,200}\]")
 _DOMAIN = re.compile(r"(?:\.[a-z][\w-]{0,62}){2,8}(?![\w-])")
 _LONGEST_NAME = 256
 _SHORTEST_INSIDE_WORD = 5  # n1 is not in 7n1x, but quartz417 is in quartz417ib
-
-Replacement = tuple[int, int, str]
 
 
 class Redactor:
@@ -105,11 +103,11 @@ class Redactor:
         replacements += [
             (*span, "<user>") for span in self._users.find(text) if self._is_name(text, *span)
         ]
-        return _replaced(text, replacements)
+        return replaced(text, replacements)
 
     def _without_secrets(self, text: str) -> str:
         spans = [*(clue[1:] for clue in credentials_in(text)), *self._secrets.find(text)]
-        return _replaced(text, [(start, end, "<secret>") for start, end in spans])
+        return replaced(text, [(start, end, "<secret>") for start, end in spans])
 
     def _is_name(self, text: str, start: int, end: int) -> bool:
         """A name that is also one of our words, as Will is, counts only in a path or an address."""
@@ -153,13 +151,3 @@ def _stands_apart(text: str, start: int, end: int) -> bool:
 
 def _is_telling(name: str) -> bool:
     return not _ANONYMOUS.fullmatch(name)
-
-
-def _replaced(text: str, replacements: Iterable[Replacement]) -> str:
-    """Those that overlap become one."""
-    parts, done = [], 0
-    for start, end, word in sorted(replacements, key=lambda each: (each[0], -each[1])):
-        if start >= done:
-            parts += [text[done:start], word]
-        done = max(done, end)
-    return "".join([*parts, text[done:]])

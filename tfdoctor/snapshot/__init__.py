@@ -30,7 +30,7 @@ class Snapshot:
     stopped: str | None = None  # "interrupted" or "deadline"
     failures: dict[str, str] = field(default_factory=dict)  # why a section is missing
     variables: dict[str, str] | None = None
-    masked: tuple[str, ...] = ()  # variables that held a secret, so no value may be built from them
+
     host: Host | None = None
     limits: Limits | None = None
     kernel: Kernel | None = None

@@ -11,7 +11,7 @@ from typing import Callable, Dict
 from ...probe import host, kernel, limits
 from ...probe.children import Channel, Children, die_with, keep_exit_statuses
 from ...probe.common import Facts
-from ...probe.credentials import scrubbed
+from ...probe.scrubbing import scrubbed
 from .devices import measure_devices, measure_rerun
 
 ANSWER = "tfdoctor-benchmark: "
