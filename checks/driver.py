@@ -9,6 +9,7 @@ from tfdoctor.facts.gpus import (
     WSL_DRIVER_FOLDER,
     card_count,
     driver_version,
+    is_slow_to_open,
     release_in_name,
     relevant_gpus,
 )
@@ -44,7 +45,11 @@ _CONTAINER_FLAGS = {
 def driver_unresponsive(snapshot: Snapshot) -> Iterator[Finding]:
     build = installed_build(snapshot)
     sections: dict[str, Driver | Nvml | None] = {"CUDA": snapshot.driver, "NVML": snapshot.nvml}
-    dead = {name: each.run for name, each in sections.items() if each and each.run.died}
+    dead = {
+        name: each.run
+        for name, each in sections.items()
+        if each and each.run.died and not is_slow_to_open(each)
+    }
     if not dead:
         return
     first = next(iter(dead.values()))
@@ -275,4 +280,6 @@ def _with_cards(snapshot: Snapshot) -> Driver:
     driver = known(snapshot.driver, "the driver")
     if not card_count(snapshot):
         raise Skip("this machine has no NVIDIA GPU")
+    if is_slow_to_open(driver):
+        raise Skip("unknown: libcuda.so.1 did not load in time")
     return driver

@@ -41,7 +41,7 @@ _MOSTLY_GONE = 0.1
 @check(
     "tensorflow-not-installed",
     needs=("tensorflow", "packages"),
-    unless=("python-version-unsupported",),
+    unless=("python-version-unsupported", "standard-module-hidden"),
 )
 def tensorflow_not_installed(snapshot: Snapshot) -> Iterator[Finding]:
     facts, python = known(snapshot.tensorflow, "TensorFlow"), snapshot.python
@@ -83,6 +83,18 @@ def python_version_unsupported(snapshot: Snapshot) -> Iterator[Finding]:
         evidence = [f"found: no TensorFlow for {python.executable}"]
         yield finding(
             "python-version-unsupported", summary, evidence, remedies, effect="import-fails"
+        )
+
+
+@check("disk-mounted-noexec", needs=("tensorflow",))
+def disk_mounted_noexec(snapshot: Snapshot) -> Iterator[Finding]:
+    build, facts = any_build(snapshot), known(snapshot.tensorflow, "TensorFlow")
+    if known(facts.on_noexec_disk, "how its disk is mounted"):
+        yield finding(
+            "disk-mounted-noexec",
+            f"{build.name} lies on a disk that is mounted with noexec",
+            [f"folder: {build.folder}"],
+            effect="import-fails",
         )
 
 

@@ -72,6 +72,8 @@ def _from_log(live: Live, effect: Effect | None) -> Finding | None:
     from tfdoctor.logs import explain_text
 
     for found in explain_text(f"{live.run.output}\n{live.run.error or ''}"):
+        if found.id == "process-limit-too-low":  # the probe has measured that
+            continue
         # Lines about a missing GPU explain no exception, and are normal on a laptop.
         if found.severity == "error" and (found.effect == "no-gpus") <= (effect == "no-gpus"):
             return replace(found, effect=None)

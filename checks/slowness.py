@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tfdoctor.causes import finding
+from tfdoctor.facts.gpus import is_slow_to_open
 from tfdoctor.hindrances import too_slow
 from tfdoctor.model import Finding
 from tfdoctor.registry import check
@@ -16,7 +17,10 @@ from ._shared import any_build, live_step
 def too_slow_to_answer(snapshot: Snapshot) -> Iterator[Finding]:
     any_build(snapshot)
     live = snapshot.live
-    driver_hangs = any(each and each.run.died for each in (snapshot.driver, snapshot.nvml))
+    driver_hangs = any(
+        each and each.run.died and not is_slow_to_open(each)
+        for each in (snapshot.driver, snapshot.nvml)
+    )
     if live and live.run.state == "timeout" and not driver_hangs:
         yield too_slow(live_step(live), live.run)
     if slow := dict(_slow_files(snapshot)):
@@ -28,6 +32,9 @@ def too_slow_to_answer(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _slow_files(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+    for name, part in (("The CUDA driver's library", snapshot.driver), ("NVML", snapshot.nvml)):
+        if part and is_slow_to_open(part):
+            yield name, part.run.ending
     if libraries := snapshot.libraries:
         for library in libraries.opened.values():
             if library.state == "timeout":

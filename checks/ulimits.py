@@ -1,6 +1,7 @@
 """Limits of the process that keep a sound install from loading."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 
 from tfdoctor.facts.build import Build, installed_build
@@ -10,6 +11,7 @@ from tfdoctor.facts.ulimits import (
     cuinit_lacks_room,
     gpu_needs,
     import_needs,
+    large_stack,
     maybe_too_low,
     too_low,
     ulimits,
@@ -17,10 +19,11 @@ from tfdoctor.facts.ulimits import (
 from tfdoctor.hindrances import amount, limit_too_low
 from tfdoctor.model import Effect, Finding, Severity
 from tfdoctor.registry import check
+from tfdoctor.remedies import Advice
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.snapshot.native import Refusal
 from tfdoctor.snapshot.software import Live
-from tfdoctor.wording import listed
+from tfdoctor.wording import listed, size
 
 from ._driver import cuinit_line
 from ._shared import where_gpu
@@ -33,7 +36,7 @@ def process_limit_too_low(snapshot: Snapshot) -> Iterator[Finding]:
     """Each kind of sign gives its first finding, and the report merges them."""
     build, live = installed_build(snapshot), snapshot.live
     if live and (seen := _seen(snapshot, live)):
-        yield seen
+        yield _with_smaller_stack(snapshot, seen)
         return
     signs = []
     if build and not (live and live.imported):
@@ -42,7 +45,19 @@ def process_limit_too_low(snapshot: Snapshot) -> Iterator[Finding]:
     if build and build.flavour == "cuda":
         signs.append(_against_libraries(snapshot, build, bool(live and live.gpus is not None)))
     for found in signs:
-        yield from islice(found, 1)
+        yield from (_with_smaller_stack(snapshot, each) for each in islice(found, 1))
+
+
+def _with_smaller_stack(snapshot: Snapshot, found: Finding) -> Finding:
+    stack = large_stack(snapshot)
+    if stack is None or not ulimits(snapshot).keys() & {"address_space", "data"}:
+        return found
+    text = "lower the size of a stack in the shell that starts TensorFlow"
+    return replace(
+        found,
+        evidence=(*found.evidence, f"stack: by `ulimit -s`, each thread reserves {size(stack)}"),
+        remedies=(Advice(text, commands=(("ulimit", "-S", "-s", "8192"),)), *found.remedies),
+    )
 
 
 def _seen(snapshot: Snapshot, live: Live) -> Finding | None:

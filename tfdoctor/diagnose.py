@@ -16,13 +16,16 @@ from tfdoctor.verdict import against_observation, give_verdict
 
 _EFFECTS: tuple[str | None, ...] = (*get_args(Effect), None)
 _EVERYTHING = Selection()
+# Each of these looks like many faults of the packages and libraries, which no install would cure.
+_SPOILS_THE_BUILD = ("fix-unfinished", "disk-mounted-noexec")
 
 
 def diagnose(snapshot: Snapshot, selection: Selection = _EVERYTHING) -> Report:
     """All checks run whatever is selected, so that the verdict and the one cause stay the same."""
     examination = _Examination(snapshot)
     verdict = give_verdict(snapshot, examination.findings)
-    examination.drop_traces_of_unfinished_fix()
+    for cause in _SPOILS_THE_BUILD:
+        examination.drop_traces_of(cause)
     findings = [finding for finding in _merged(examination.findings) if selection.wants(finding.id)]
     findings.sort(key=lambda f: (SEVERITIES.index(f.severity), _EFFECTS.index(f.effect)))
     results = [
@@ -52,9 +55,8 @@ class _Examination:
         for check in sorted(self._checks.values(), key=lambda c: bool({*c.unless} & {*_EFFECTS})):
             self._run(check)
 
-    def drop_traces_of_unfinished_fix(self) -> None:
-        """Half an install looks like many faults. They still count for the verdict."""
-        cause = "fix-unfinished"
+    def drop_traces_of(self, cause: str) -> None:
+        """They still count for the verdict."""
         if not any(each.id == cause and each.reaches("warning") for each in self.findings):
             return
         traces = {name for name, each in catalogue().items() if each.is_about_the_build} - {cause}

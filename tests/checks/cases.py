@@ -244,6 +244,8 @@ PACKAGES = [
          "error", "lacks 1 file"),
     Case("install-corrupted", _conda_lacks("tensorflow/python/eager/context.py"),
          _conda_lacks("tensorflow/libtensorflow_cc.so.2"), "error", "context.py"),
+    Case("disk-mounted-noexec", HEALTHY.set(tensorflow__on_noexec_disk=True),
+         HEALTHY.set(tensorflow__on_noexec_disk=False), "error", "noexec"),
     Case("cpu-only-build", CPU_ON_SERVER, CPU_LAPTOP, "error", "2 GPUs"),
     Case("numpy-abi-mismatch", HEALTHY_2_15.package("numpy", "2.0.0"),
          HEALTHY_2_15.package("numpy", "1.26.0"), "error", "compiled for NumPy 1"),

@@ -11,6 +11,7 @@ from tests.support.cuda_wheels import compile_library
 from tests.support.hosts import LAPTOP
 from tests.support.patients import verdict_of
 from tests.support.snapshots import HEALTHY, HEALTHY_2_15, not_found
+from tfdoctor.facts.completeness import shortfall
 from tfdoctor.model import Verdict
 
 GIB = 1 << 30
@@ -48,6 +49,32 @@ def test_any_library_may_be_slow(install, name):
     assert (patient.faults(), patient.plan().runnable) == (["too-slow-to-answer"], ())
     is_required = name in install.data["libraries"]["required"]
     assert patient.report().verdict.gpus == (None if is_required else install.report().verdict.gpus)
+
+
+@pytest.mark.parametrize("section", ["driver", "nvml"])
+def test_a_driver_library_that_is_slow_to_load_is_no_hung_driver(section):
+    patient = HEALTHY.set(**{section: {"run": {"state": "timeout", "step": "open", "waited": 10}}})
+    assert patient.faults() == ["too-slow-to-answer"]
+    assert patient.report().verdict == Verdict(True, None, "predicted")
+    assert shortfall(patient.snapshot(), "host")
+
+
+def test_stacks_as_large_as_the_address_space_are_named(patient):
+    for depth in (["--quick"], ["--skip", "training"]):
+        report = report_under(patient, "-s 40000000 -v 40000000", "check", *depth)
+        assert faults(report) == ["process-limit-too-low"]
+        assert report["findings"][0]["remedies"][0]["commands"] == [["ulimit", "-S", "-s", "8192"]]
+    assert patient.ask_tensorflow("ulimit -s 40000000 -v 40000000; ulimit -S -s 8192") == (True, 2)
+
+
+def test_a_disk_that_runs_no_code_is_the_only_cause(patient):
+    site = shlex.quote(str(patient.site))
+    mount = f"mount --bind {site} {site} && mount -o remount,bind,noexec {site}"
+    for depth in ("--quick", ""):
+        done = patient.shell(f'{mount} && "$TFDOCTOR" check {depth} --format json')
+        report = json.loads(done.stdout)
+        assert (faults(report), verdict_of(report)) == (["disk-mounted-noexec"], (False, 0))
+    assert patient.ask_tensorflow(mount) == (False, 0)
 
 
 def test_a_library_is_not_blamed_for_the_slow_one_that_it_needs():

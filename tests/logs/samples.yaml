@@ -31,6 +31,19 @@ cuda-library-broken:
     W dso_loader.cc:64] Could not load dynamic library 'libcufft.so.10'; dlerror: /opt/cuda/libcufft.so.10: file too short
     W gpu_device.cc:1850] Cannot dlopen some GPU libraries.
   - "Could not load library libcudnn_cnn_train.so.8. Error: /opt/lib/libcudnn_cnn_train.so.8: undefined symbol: _ZN5cudnn3cnn"
+process-limit-too-low:
+  - |
+    W0000 00:00:1798690664.750833    9068 dlopen_checker.cc:38] Could not load dynamic library 'libcufft.so.11'; dlerror: libcufft.so.11: failed to map segment from shared object
+    W0000 00:00:1798690664.750901    9068 gpu_device.cc:2365] Cannot dlopen some GPU libraries.
+  - "Could not load dynamic library 'libcudart.so.11.0'; dlerror: libcudart.so.11.0: cannot map zero-fill pages"
+  - |
+    ImportError: libtensorflow_cc.so.2: failed to map segment from shared object
+    Failed to load the native TensorFlow runtime.
+  - |
+    Importing the numpy C-extensions failed. This error can happen for many reasons.
+    Original error was: libscipy_openblas64_-6bb31eeb.so: failed to map segment from shared object
+  - "Could not load library libcudnn_cnn_infer.so.8. Error: libcudnn_cnn_infer.so.8: failed to map segment from shared object"
+  - "OpenBLAS error: Memory allocation still failed after 10 retries, giving up."
 cudnn-version-mismatch:
   - "InvalidArgumentError: No DNN in stream executor. [Op:Conv3D]"
   - |

@@ -58,6 +58,7 @@ def _failure(outcome: Outcome) -> list[Finding]:
         return [finding("tensorflow-not-installed")]
     logged = explain_text(f"{run.output or ''}\n{run.error or ''}\n")
     known = [each for each in logged if each.reaches("error") and each.effect != "no-gpus"]
+    known = [each for each in known if each.id != "process-limit-too-low"]  # that was measured
     evidence = [f"step: {run.step}", f"error: {run.error or f'ended by {run.ending}'}"]
     unexplained = "training-failed" if attempt.tensorflow else "import-failed"
     return known[:1] or [finding(unexplained, evidence=evidence)]

@@ -27,18 +27,19 @@
         - "could not dlopen DSO: {library:required-library}"
       note: *absent-or-unreachable
       effect: no-gpus
-      yields_to: [cuda-library-broken, driver-not-loaded, driver-library-not-visible]
+      yields_to:
+        [cuda-library-broken, process-limit-too-low, driver-not-loaded, driver-library-not-visible]
     - text:
         - "Could not load dynamic library '{library:cuda-runtime}'"
         - "Could not dlopen library '{library:cuda-runtime}'"
       note: *absent-or-unreachable
       needs: [gpu-found]
       effect: no-gpus
-      yields_to: [cuda-library-broken, libstdcxx-too-old]
+      yields_to: [cuda-library-broken, process-limit-too-low, libstdcxx-too-old]
     - text: [Cannot dlopen some GPU libraries, Skipping registering GPU devices]
       note: *absent-or-unreachable
       effect: no-gpus
-      yields_to: [cuda-library-broken, libstdcxx-too-old]
+      yields_to: [cuda-library-broken, process-limit-too-low, libstdcxx-too-old]
     - text:
         - "Could not load library {library:cuda-library}. Error"
         - "Could not locate {library:library}. Please make sure it is in your library path"
@@ -46,7 +47,7 @@
         - Invalid handle. Cannot load symbol cudnn
         - cudaGetErrorString symbol not found
       effect: first-use-fails
-      yields_to: [cuda-library-broken, cudnn-version-mismatch]
+      yields_to: [cuda-library-broken, process-limit-too-low, cudnn-version-mismatch]
     - text: ["Could not load library ... Error: libcuda.so: cannot open shared object file"]
       says: cuDNN cannot find libcuda.so, the driver's library under its plain name
       fix: >-
@@ -65,7 +66,8 @@
       says: The program needs a GPU, and TensorFlow has none
       unless: [gpu-created]
       effect: first-use-fails
-      yields_to: [driver, cpu-only-build, cuda-library-broken, cuda-init-before-fork]
+      yields_to:
+        [driver, cpu-only-build, cuda-library-broken, process-limit-too-low, cuda-init-before-fork]
       could_be: [cpu-only-build, driver-not-loaded, gpu-hidden-by-env]
 
 - id: cuda-library-unreachable

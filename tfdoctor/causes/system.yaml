@@ -125,6 +125,40 @@
     errors then name a library, but the files are sound.
   fix: Raise the limit, or work where it is higher, such as in a job. `ulimit -a` shows all limits.
   does_not_work: Reinstalling the library that the error names.
+  signatures:
+    - text:
+        - "library '{library:required-library}'; dlerror: ... {failed to map segment from shared
+          object|cannot map zero-fill pages}"
+        - "library '{library:cuda-runtime}'; dlerror: ... {failed to map segment from shared
+          object|cannot map zero-fill pages}"
+      says: "{library} is found, but the process may not map it into memory"
+      note: a disk that is mounted with noexec gives the same words (disk-mounted-noexec)
+      effect: no-gpus
+    - text:
+        - "Could not load library {library:cuda-library}. Error: ... {failed to map segment from
+          shared object|cannot map zero-fill pages}"
+      says: "{library} is found, but the process may not map it into memory"
+      effect: first-use-fails
+    - text:
+        - "{ImportError|OSError|NotFoundError|Original error was}: ... {failed to map
+          segment from shared object|cannot map zero-fill pages}"
+      says: A library is found, but the process may not map it into memory
+      effect: import-fails
+      could_be: [disk-mounted-noexec]
+    - text: ["OpenBLAS error: Memory allocation still failed after"]
+      says: NumPy's OpenBLAS was refused the memory for its threads
+      effect: import-fails
+
+- id: disk-mounted-noexec
+  group: packages
+  scope: environment
+  severity: error
+  title: TensorFlow lies on a disk from which no code may run
+  why: >-
+    Some sites mount scratch space or /tmp with the option noexec, and removable disks may have it
+    too. No library loads from such a disk, although the files are sound.
+  fix: Create the environment on another disk, or have this one mounted without noexec.
+  does_not_work: Reinstalling in the same place, or chmod.
 
 - id: too-slow-to-answer
   scope: environment

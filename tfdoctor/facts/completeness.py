@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Literal
 
 from tfdoctor.errors import OUT_OF_TIME
+from tfdoctor.facts.gpus import is_slow_to_open
 from tfdoctor.facts.machine import LINUX_X86, on_macos, on_windows, platform_of
 from tfdoctor.snapshot import Snapshot
 from tfdoctor.wording import listed
@@ -36,6 +37,8 @@ def shortfall(snapshot: Snapshot, purpose: Purpose = "verdict") -> Shortfall | N
         return Shortfall("incomplete", f"the snapshot has no record of {_named(lacking)}")
     if unfinished := [each.name for each in fields(snapshot) if is_unfinished(snapshot, each.name)]:
         return Shortfall("incomplete", f"the probe did not finish with {_named(unfinished)}")
+    if purpose == "host" and any(map(is_slow_to_open, (snapshot.driver, snapshot.nvml))):
+        return Shortfall("incomplete", "the driver's libraries did not load in time")
     return None
 
 

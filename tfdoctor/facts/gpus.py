@@ -8,7 +8,7 @@ from tfdoctor.facts import view
 from tfdoctor.facts.machine import whole_number
 from tfdoctor.matrix.targets import LEAST_LISTED
 from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.machine import Gpu
+from tfdoctor.snapshot.machine import Driver, Gpu, Nvml
 from tfdoctor.snapshot.native import Library
 from tfdoctor.versions import numbers
 
@@ -106,3 +106,8 @@ def release_in_name(library: Library | None) -> str | None:
 def gpu_names(gpus: Iterable[Gpu]) -> str:
     counts = Counter(gpu.name or "unnamed GPU" for gpu in gpus)
     return ", ".join(name if count == 1 else f"{count} x {name}" for name, count in counts.items())
+
+
+def is_slow_to_open(section: Driver | Nvml | None) -> bool:
+    """Time ran out in the loader, as on a slow disk, before the driver was asked anything."""
+    return section is not None and section.run.state == "timeout" and section.library is None

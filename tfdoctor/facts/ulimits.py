@@ -10,6 +10,7 @@ from tfdoctor.wording import MIB
 
 _CUDA_OUT_OF_MEMORY = 2
 _MOST_BLAS_THREADS = 64
+_USUAL_STACK = 64 * MIB  # at most
 _FOR_EACH_BLAS_THREAD = 80 * MIB  # a buffer and a stack, in NumPy and again in SciPy
 
 
@@ -37,9 +38,15 @@ def ulimits(snapshot: Snapshot) -> Mapping[str, Ulimit]:
     return snapshot.limits.ulimits if snapshot.limits else {}
 
 
+def large_stack(snapshot: Snapshot) -> int | None:
+    """What each thread reserves, where that matters. Grid Engine makes it the whole limit."""
+    stack = snapshot.limits.stack if snapshot.limits else None
+    return stack if stack and stack > _USUAL_STACK else None
+
+
 def import_needs(snapshot: Snapshot) -> dict[str, Need]:
     """For the limits that are set. macOS enforces none on memory."""
-    threads = _blas_threads(snapshot) * _FOR_EACH_BLAS_THREAD
+    threads = _blas_threads(snapshot) * (_FOR_EACH_BLAS_THREAD + (large_stack(snapshot) or 0))
     needs = {name: Need(need.least, need.most + threads) for name, need in _OF_IMPORT.items()}
     needs["address_space"] = needs["address_space"].plus(snapshot.mapped_size or 0)
     if not platform_of(snapshot).startswith("linux"):

@@ -39,6 +39,8 @@ def record(user_path: List[str], search_path: List[str]) -> Facts:
         wanted = re.findall(r"^tensorflow[-_][\w.<>=~!, ]+", read("requirements.txt") or "", re.M)
         return dict(facts, requirements_file=[line.strip() for line in wanted])
     facts["version"] = _version(folder)
+    if sys.platform.startswith("linux"):
+        facts["on_noexec_disk"] = bool(os.statvfs(folder).f_flag & os.ST_NOEXEC)
     facts["build_info"] = _literals(os.path.join(folder, _BUILD_INFO))
     for name, paths in _HEADERS.items():
         facts[name] = _defines([os.path.join(folder, path) for path in paths])

@@ -20,6 +20,7 @@ def record(root: str = "/") -> Facts:
         "memory_high": _tightest(root, "memory", lambda at: read_number(at + "/memory.high")),
         "tasks": _tightest(root, "pids", lambda folder: read_number(folder + "/pids.max")),
         "user_processes": _process_limit(),
+        "stack": ulimits.stack_size(),
         "ulimits": ulimits.record(),
     }
 

@@ -49,9 +49,16 @@ def record() -> Dict[str, Facts]:
     }
 
 
+def stack_size() -> Optional[int]:
+    if sys.platform == "win32":
+        return None
+    soft = resource.getrlimit(resource.RLIMIT_STACK)[0]
+    return None if soft == resource.RLIM_INFINITY else soft
+
+
 def refusal_in(text: str) -> Optional[Facts]:
     """The line in which a process says that it was refused something that is limited here."""
-    out_of_reach = _OUT_OF_REACH + _FOR_EACH_CPU * (os.cpu_count() or 1)
+    out_of_reach = _OUT_OF_REACH + (_FOR_EACH_CPU + (stack_size() or 0)) * (os.cpu_count() or 1)
     near = [name for name, limit in record().items() if limit["soft"] < out_of_reach]
     for line in text.splitlines():
         signs = {name: re.search(_SIGNS[name], line) for name in near}

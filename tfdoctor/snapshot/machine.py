@@ -40,6 +40,7 @@ class Limits:
     memory_high: int | None = None  # above it the group is slowed down, and not killed
     tasks: int | None = None
     user_processes: int | None = None
+    stack: int | None = None  # `ulimit -s`, which each new thread reserves
     # Those that are set, of address_space, data, open_files and cpu_seconds.
     ulimits: dict[str, Ulimit] = field(default_factory=dict)
 

@@ -103,6 +103,7 @@ class TensorFlow:
     cuda_config: dict[str, str] = field(default_factory=dict)
     cudnn: dict[str, str] = field(default_factory=dict)
     plugins: tuple[str, ...] = ()
+    on_noexec_disk: bool | None = None
 
 
 @dataclass(frozen=True)
