@@ -10,7 +10,7 @@ from tfdoctor.facts.machine import entries_naming
 from tfdoctor.facts.packages import briefly, installed, joined, requirements
 from tfdoctor.facts.pins import pins_of_others, tensorflow_and_its_requirements
 from tfdoctor.facts.untried import loaded_suspects, traced_suspect, untried_packages
-from tfdoctor.fix.cures import allowed_range, change_package
+from tfdoctor.fix.cures import allowed_range
 from tfdoctor.matrix import load_matrix
 from tfdoctor.matrix.table import rows_for
 from tfdoctor.model import Effect, Finding
@@ -21,10 +21,11 @@ from tfdoctor.snapshot.software import Trial
 from tfdoctor.versions import is_version, numbers, overlap, satisfies
 from tfdoctor.wording import listed
 
+from ._hidden_packages import change_package, namespace_hider
 from ._shared import UNSOUND_INSTALL, any_build
 from .versions import mismatched_wheels
 
-_UNLESS = UNSOUND_INSTALL[:2]
+_UNLESS = (*UNSOUND_INSTALL[:2], "python-version-unsupported")
 _IMPLEMENTATION = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"
 _USE_DISTUTILS = "SETUPTOOLS_USE_DISTUTILS"
 
@@ -57,6 +58,8 @@ def numpy_abi_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
         else:
             continue
         vital = name in own
+        # Some releases import h5py only when they save a model.
+        effect: Effect = "import-fails" if import_need(snapshot, build, name) else "import-may-fail"
         yield finding(
             "numpy-abi-mismatch",
             summary,
@@ -67,7 +70,7 @@ def numpy_abi_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
             ],
             remedies,
             severity="error" if vital else "warning",
-            effect="import-fails" if vital else None,
+            effect=effect if vital else None,
         )
 
 
@@ -191,7 +194,9 @@ def dependency_conflict(snapshot: Snapshot) -> Iterator[Finding]:
         effect: Effect | None = "import-fails" if vital else None
         evidence = []
         # A conda build's metadata is the wheel's, and conda has pins of its own.
-        if not findable and (grave or not build.conda):
+        if version and (hider := namespace_hider(snapshot, module)):
+            summary = f"{hider} hides {name}, which {build.name} imports"
+        elif not findable and (grave or not build.conda):
             state = "whose files are gone" if version else "which is not installed"
             summary = f"{build.name} requires {name}{pin}, {state}"
         elif need and version and not satisfies(version, need.versions):

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 
 import pytest
@@ -109,18 +108,15 @@ def test_conda_forge_has_every_package_that_a_plan_may_cap():
 
 @pytest.mark.parametrize("name", ["micromamba", "conda"])
 def test_a_conda_fix_that_is_broken_at_any_step_leaves_every_byte(name):
-    with scratch_folder() as folder, socket.socket() as refusing:
-        refusing.bind(("127.0.0.1", 0))
+    with scratch_folder() as folder:
         create(folder / "env", "python=3.11", "six=1.16", "termcolor")
         sandbox = Sandbox(folder, {"PATH": f"{folder}/tools:/usr/bin:/bin"})
         sandbox.wrap(name, shutil.which(name) if name == "micromamba" else tool(name))
         before = contents_of(sandbox.prefix)
         new_packages = CondaInstall("install", ("six>=1.17", "absl-py"))
         sandbox.write_script(Remove("remove", ("termcolor",), conda=True), new_packages)
-        channel = f"http://127.0.0.1:{refusing.getsockname()[1]}"
-        done = sandbox.shell(
-            f"CONDA_CHANNEL_ALIAS={channel} MAMBA_CHANNEL_ALIAS={channel} sh fix.sh"
-        )
+        no_index = f"CONDA_OFFLINE=true MAMBA_OFFLINE=true CONDA_PKGS_DIRS={folder}/empty"
+        done = sandbox.shell(f"{no_index} sh fix.sh")
         assert "The download did not finish" in done.stderr
         assert contents_of(sandbox.prefix) == before
         for step in ("*--download-only", '*" remove "*', '*" install "*absl-py'):

@@ -94,7 +94,12 @@ class Matrix:
             "releases": [self._hints(release) for release in self.releases],
             "toolkits": [{"cuda": row.cuda, "sonames": row.sonames} for row in self.toolkits],
             "cudnn_parts": {major: names.split() for major, names in self.cudnn_parts.items()},
-            "modules": [*self.import_needs.values(), *dict.fromkeys(filter(None, named)), "keras"],
+            "modules": [
+                *self.import_needs.values(),
+                *dict.fromkeys(filter(None, named)),
+                "keras",
+                "google",
+            ],
         }
 
     def _hints(self, release: Release) -> dict[str, Any]:

@@ -55,6 +55,7 @@ class Environment:
         if os.path.isdir(self.path("conda-meta")):
             names = set(os.listdir(self.prefix)) - set(_NOT_OF_A_CONDA_ENVIRONMENT)
             folders += [n for n in names if os.path.isdir(self.path(n)) and not n.startswith(".")]
+            folders.append(".messages.txt")  # packages' scripts leave their notices there
         if paths["is_venv"]:
             folders += _OF_A_VENV
         else:  # pip then also uninstalls from the user's own site, and from PYTHONPATH

@@ -2,10 +2,10 @@
 
 import os
 import tempfile
-from typing import Callable, List, Optional
+from typing import Callable, Container, List, Optional
 
 from .backup import Footprint
-from .common import Data, Failure
+from .common import Data, Failure, name_in
 from .environment import Environment
 from .installers import Download, Installer, Pip, Uv
 from .processes import Runner
@@ -27,13 +27,16 @@ class Operations:
         self._known_installer: Optional[Installer] = None
         self.footprint = Footprint()
         self._bounds = os.path.join(scratch, job["bounds_file"])
-        with open(self._bounds, "w") as file:
-            file.writelines(bound + "\n" for bound in job["bounds"])
+        self._write_bounds()
 
     def prepare(self, operation: Data) -> Action:
         """Resolves and downloads, and gives the function that makes the change."""
         prepare: Callable[[Data], Action] = getattr(self, "_" + operation["kind"].replace("-", "_"))
         return prepare(operation)
+
+    def _write_bounds(self, innocent: Container[str] = ()) -> None:
+        with open(self._bounds, "w") as file:
+            file.writelines(b + "\n" for b in self._job["bounds"] if name_in(b) not in innocent)
 
     def _installer(self) -> Installer:
         if self._known_installer is None:
@@ -59,6 +62,7 @@ class Operations:
                     "TensorFlow fails with the earlier versions too, so none is the cause"
                 )
             wanted = [*(text for text in wanted if text not in likely), *(guilty or likely)]
+            self._write_bounds({name_in(text) for text in likely if text not in wanted})
         download = self._download(wanted, operation["again"], operation["bare"])
         self.footprint.is_known &= download.is_exact
         self.footprint.packages.update(download.pins)
