@@ -16,6 +16,7 @@ from tfdoctor.watch.processes import is_written_by_others
 _PAUSE = 0.25
 _MOST_BEHIND = 1 << 25  # bytes; the end of a job must not wait for us to catch up
 _LOOK_AROUND_PERIOD = 10.0
+_LONGEST_LOOK = 5.0
 
 
 class LogFile(Log):
@@ -28,14 +29,16 @@ class LogFile(Log):
         self._position = os.fstat(self._reader).st_size  # what it holds is not this program's
         self._lock = threading.Lock()
         self._ended = threading.Event()
+        self._follower = threading.Thread(target=self._follow, daemon=True)
         self._listener: Listener = lambda data: None
 
     def start(self, listener: Listener) -> None:
         self._listener = listener
-        threading.Thread(target=self._follow, daemon=True).start()
+        self._follower.start()
 
     def finish(self) -> None:
         self._ended.set()
+        self._follower.join(_LONGEST_LOOK)  # a short program can end before the first look does
         with self._lock:
             self._catch_up()
 
