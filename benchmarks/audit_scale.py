@@ -17,7 +17,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.cluster.support import recorded, with_driver, with_ecc_errors
+from tests.support.clusters import recorded, with_driver, with_ecc_errors
 
 FEW, MANY = 250, 5000
 MOST_TIMES, MOST_BYTES = 20, 500e6

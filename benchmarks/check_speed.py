@@ -31,13 +31,14 @@ main()
 PLANNING = """
 import time
 from pathlib import Path
-from tfdoctor.diagnose import diagnose
-from tfdoctor.snapshot.reading import load_snapshot
+from tfdoctor.diagnosis.report import diagnose
+from tfdoctor.core.snapshot.reading import load_snapshot
+from tfdoctor.output.rendering import render
 snapshot = load_snapshot(Path("examples/snapshots/driver-too-old.json"))
 findings = diagnose(snapshot).findings
 started = time.perf_counter()
-from tfdoctor.fix import planner, text
-text.render(planner.make_plan(snapshot, findings))
+from tfdoctor.fix.planner import make_plan
+render(make_plan(snapshot, findings), "text")
 print(time.perf_counter() - started)
 """
 
@@ -64,7 +65,7 @@ def measure(python: str, rounds: int) -> bool:
     plans = [subprocess.check_output([sys.executable, "-c", PLANNING]) for _ in range(rounds)]
     own = subprocess.run([sys.executable, "-c", OWN_PEAK, *check, "--quick"], capture_output=True)
     figures = [
-        ("check --quick / import and list", quick / listing, 0.12),
+        ("check --quick / import and list", quick / listing, 0.08),
         ("check --skip training / import and list", live / listing, 1.15),
         ("planning / check --quick", statistics.median(map(float, plans)) / quick, 0.10),
         ("tfdoctor's own peak memory, MB", int(own.stderr) * 1024 / 1e6, 80),

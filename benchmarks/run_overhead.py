@@ -36,7 +36,7 @@ def timed(function):
         spent += time.perf_counter() - started
     return wrapper
 
-patching = sys.modules.get("_tfdoctor_hook.watch.target.patching")
+patching = sys.modules.get("_tfdoctor_hook.hook.patching")
 if patching:
     patching.Hook.notify = timed(patching.Hook.notify)
     patching.ImportWatcher.find_spec = timed(patching.ImportWatcher.find_spec)

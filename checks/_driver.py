@@ -1,6 +1,6 @@
 """The order in which causes explain a driver that does not start."""
 
-from tfdoctor.snapshot.machine import Driver
+from tfdoctor.core.snapshot.machine import Driver
 
 _IN_ORDER = (
     "wsl-linux-driver",
@@ -32,4 +32,6 @@ def earlier_than(cause: str) -> tuple[str, ...]:
 def cuinit_line(driver: Driver) -> str:
     if driver.init is None:
         return f"loader: {driver.library.error if driver.library else 'unknown'}"
-    return f"cuda: cuInit gave {driver.init}" + f" ({driver.init_name})" * bool(driver.init_name)
+    return f"cuda: cuInit gave {driver.init}" + (
+        f" ({driver.init_name})" if driver.init_name else ""
+    )

@@ -1,12 +1,12 @@
 """Packages that a folder on PYTHONPATH offers before the environment's own."""
 
-from tfdoctor.facts.build import installed_build, parent
-from tfdoctor.facts.machine import entries_naming
-from tfdoctor.facts.packages import installed
-from tfdoctor.fix import cures
-from tfdoctor.matrix import load_matrix
-from tfdoctor.remedies import EditPath, Remedy
-from tfdoctor.snapshot import Snapshot
+from tfdoctor.core.remedies import EditPath, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.knowledge.facts.build import installed_build, parent
+from tfdoctor.knowledge.facts.machine import entries_naming
+from tfdoctor.knowledge.facts.packages import installed
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.remedies import tensorflow
 
 
 def change_package(
@@ -18,7 +18,7 @@ def change_package(
     if folder and is_apart and (drop := entries_naming(snapshot, "PYTHONPATH", folder)):
         text = f"take {folder} off PYTHONPATH, where it hides the environment's {name}"
         return [EditPath(text, "PYTHONPATH", drop=drop)]
-    return cures.change_package(snapshot, name, specifier, again=again)
+    return tensorflow.change_package(snapshot, name, specifier, again=again)
 
 
 def namespace_hider(snapshot: Snapshot, module: str) -> str | None:

@@ -1,23 +1,17 @@
-"""Switches off the checks that make no sense on a platform, so that they say so."""
+"""Platforms on which a check makes no sense, for `not_on`. The report gives the reason."""
 
-from collections.abc import Callable
-from typing import NoReturn
+from tfdoctor.diagnosis.registry import Exclusion
+from tfdoctor.knowledge.facts.build import is_rocm
+from tfdoctor.knowledge.facts.machine import on_macos, on_windows, under_rosetta
 
-from tfdoctor.causes import catalogue
-from tfdoctor.registry import Skip, stand_in
-from tfdoctor.snapshot import Snapshot
+_LINUX_ONLY = "this happens only on Linux"
 
+MACOS = Exclusion(on_macos, "macOS has no CUDA")
+ROCM = Exclusion(is_rocm, "this is a ROCm build")
+WINDOWS = Exclusion(on_windows, _LINUX_ONLY)
+WINDOWS_UNEXAMINED = Exclusion(on_windows, "this is not examined on Windows")
+# An install would only fetch the x86 build.
+ROSETTA = Exclusion(under_rosetta, "x86-build-on-arm comes first")
 
-def skip_where(where: Callable[[Snapshot], bool], reason: str, *cause_ids: str) -> None:
-    def skip(snapshot: Snapshot) -> NoReturn:
-        raise Skip(reason)
-
-    for cause_id in cause_ids:
-        stand_in(cause_id, where)(skip)
-
-
-def about_nvidia() -> list[str]:
-    """The causes that concern NVIDIA's driver or libraries, except the one behind --expect-gpu."""
-    groups = ("driver", "libraries", "wsl")
-    ids = [cause.id for cause in catalogue().values() if cause.group in groups]
-    return [*(name for name in ids if name != "gpu-not-found"), "tensorrt-not-found"]
+WITHOUT_CUDA = (MACOS, ROCM)
+OTHER_THAN_LINUX = (Exclusion(on_macos, _LINUX_ONLY), WINDOWS)

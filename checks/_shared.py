@@ -2,18 +2,19 @@
 
 from typing import TypeVar
 
-from tfdoctor.facts.build import Build, installed_build
-from tfdoctor.facts.gpus import gpu_wanted, relevant_gpus
-from tfdoctor.model import Severity
-from tfdoctor.registry import Skip
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.machine import Gpu
-from tfdoctor.snapshot.software import Live
+from tfdoctor.core.model import Severity
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.machine import Gpu
+from tfdoctor.core.snapshot.software import Live
+from tfdoctor.diagnosis.registry import Skip
+from tfdoctor.knowledge.facts.build import Build, installed_build
+from tfdoctor.knowledge.facts.gpus import gpu_wanted, relevant_gpus
 
 T = TypeVar("T")
 
 # With any of these, the files in place say nothing reliable about the build.
-UNSOUND_INSTALL = ("conflicting-tensorflow-installs", "install-corrupted", "pip-over-conda")
+DAMAGED_INSTALL = ("conflicting-tensorflow-installs", "install-corrupted")
+UNSOUND_INSTALL = (*DAMAGED_INSTALL, "pip-over-conda")
 
 
 def known(value: T | None, what: str) -> T:
@@ -53,6 +54,6 @@ def live_step(live: Live) -> str:
     return f"{what} on {live.device}"
 
 
-def where_gpu(snapshot: Snapshot, severity: Severity = "error") -> Severity:
+def severity_if_gpu_needed(snapshot: Snapshot, severity: Severity = "error") -> Severity:
     """What would cost a GPU is only worth a note on a machine without one, such as a login node."""
     return severity if gpu_wanted(snapshot) else "info"

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import Build, installed_build
-from tfdoctor.facts.machine import on_macos, platform_of
-from tfdoctor.facts.packages import installed
-from tfdoctor.fix.choose import Machine, install_for, suitable_versions
-from tfdoctor.matrix import load_matrix
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check, stand_in
-from tfdoctor.remedies import Advice, Install, Remedy, Remove
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.versions import minor_of, numbers, satisfies
-from tfdoctor.wording import listed
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, Install, Remedy, Remove
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.versions import minor_of, numbers, satisfies
+from tfdoctor.core.wording import listed
+from tfdoctor.diagnosis.registry import Skip, check, platform_variant
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import Build, installed_build
+from tfdoctor.knowledge.facts.machine import on_macos, platform_of, under_rosetta
+from tfdoctor.knowledge.facts.packages import installed
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.releases import Machine, install_for, suitable_versions
 
-from ._platforms import about_nvidia, skip_where
 from ._shared import UNSOUND_INSTALL, any_build, known
 
 _METAL = "tensorflow-metal"
@@ -23,16 +22,6 @@ _METAL = "tensorflow-metal"
 # use, and 2.20 renamed the library that every plugin links to.
 _STRICT_FROM = (2, 18)
 _CLASHING_PYARROW = "==21.*"
-
-
-def under_rosetta(snapshot: Snapshot) -> bool:
-    return snapshot.host is not None and snapshot.host.translated
-
-
-skip_where(on_macos, "macOS has no CUDA", *about_nvidia(), "cpu-only-build")
-skip_where(on_macos, "this happens only on Linux", "libstdcxx-too-old", "shared-memory-too-small")
-# An install would only fetch the x86 build.
-skip_where(under_rosetta, "x86-build-on-arm comes first", "tensorflow-not-installed")
 
 
 @check("x86-build-on-arm", needs=("host",))
@@ -100,14 +89,14 @@ def native_protobuf_clash(snapshot: Snapshot) -> Iterator[Finding]:
     yield finding(
         "native-protobuf-clash",
         f"{build.name} and {pyarrow} abort or hang a process that imports both",
-        ["note: Keras imports pandas, which imports PyArrow"] * unavoidable,
+        ["note: Keras imports pandas, which imports PyArrow"] if unavoidable else [],
         moves,
         severity="error" if unavoidable else "warning",
         effect="import-may-fail" if unavoidable else None,
     )
 
 
-@stand_in("gpu-not-found", on_macos, needs=("packages",))
+@platform_variant("gpu-not-found", on_macos, needs=("packages",))
 def gpu_not_found(snapshot: Snapshot) -> Iterator[Finding]:
     if not snapshot.expect_gpu:
         raise Skip("no GPU was expected (see --expect-gpu)")

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import Build
-from tfdoctor.facts.packages import installed
-from tfdoctor.fix.cures import allowed_range, change_package
-from tfdoctor.matrix import load_matrix
-from tfdoctor.model import Finding
-from tfdoctor.registry import check
-from tfdoctor.remedies import Advice, Install, NoSafeFix, Remedy, SetVariable
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.versions import is_version, minor_of, numbers, satisfies
-from tfdoctor.wording import listed
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, Install, NoSafeFix, Remedy, SetVariable
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.versions import is_version, minor_of, numbers, satisfies
+from tfdoctor.core.wording import listed
+from tfdoctor.diagnosis.registry import check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import Build
+from tfdoctor.knowledge.facts.packages import installed
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.remedies.tensorflow import allowed_range, change_package
 
-from ._shared import UNSOUND_INSTALL, any_build
+from ._shared import DAMAGED_INSTALL, any_build
 
 _LEGACY = "TF_USE_LEGACY_KERAS"
 
 
-@check("keras-version-mismatch", needs=("packages",), unless=UNSOUND_INSTALL[:2])
+@check("keras-version-mismatch", needs=("packages",), unless=DAMAGED_INSTALL)
 def keras_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     build, keras = any_build(snapshot), installed(snapshot, "keras")
     legacy = snapshot.variable(_LEGACY) in ("1", "true", "True")
@@ -52,7 +52,8 @@ def keras_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     elif tf_keras is None and legacy:
         summary = f"{_LEGACY} is set, but tf-keras is not installed, so tf.keras will not load"
     elif tf_keras is None and users:
-        summary = f"{listed(users)} need{'s' * (len(users) == 1)} Keras 2 (tf-keras) beside Keras 3"
+        need = "needs" if len(users) == 1 else "need"
+        summary = f"{listed(users)} {need} Keras 2 (tf-keras) beside Keras 3"
     else:
         return
     remedies = _install_companion(snapshot, build, "tf-keras", wanted)
@@ -65,7 +66,7 @@ def keras_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
-@check("addon-version-mismatch", needs=("packages",), unless=UNSOUND_INSTALL[:2])
+@check("addon-version-mismatch", needs=("packages",), unless=DAMAGED_INSTALL)
 def addon_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     build, matrix = any_build(snapshot), load_matrix()
     minor = minor_of(build.version)

@@ -3,8 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.conda import (
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, CondaInstall, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.software import CondaPackage
+from tfdoctor.core.versions import minor_of
+from tfdoctor.core.wording import listed
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.conda import (
     channel_family,
     conda_package,
     conda_tensorflow,
@@ -12,21 +19,15 @@ from tfdoctor.facts.conda import (
     pip_replacement,
     variant,
 )
-from tfdoctor.fix.choose import Machine
-from tfdoctor.fix.cures import (
+from tfdoctor.knowledge.releases import Machine
+from tfdoctor.knowledge.remedies.tensorflow import (
     allowed_range,
     change_package,
     install_conda_tensorflow,
     install_tensorflow,
+    planned_release,
     remove_conda_tensorflow,
 )
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, CondaInstall, Remedy
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.software import CondaPackage
-from tfdoctor.versions import minor_of
-from tfdoctor.wording import listed
 
 from ._shared import any_build
 
@@ -40,10 +41,10 @@ def mkl_build_thread_bloat(snapshot: Snapshot) -> Iterator[Finding]:
     build = any_build(snapshot)
     needed = snapshot.linkage.needed if snapshot.linkage else ()
     linked = [name for name in needed if "omp" in name or "mkl" in name]
-    evidence = [f"links: {listed(linked)}"] * bool(linked)
+    evidence = [f"links: {listed(linked)}"] if linked else []
     if build.conda and variant(build.conda) == "mkl":
         remedies = install_conda_tensorflow(snapshot, Machine.of(snapshot))
-        if remedies and f"={minor_of(build.version)}." not in remedies[0].text:
+        if remedies and minor_of(planned_release(remedies)) != minor_of(build.version):
             keep = f"keep this version: remove conda's, and pip install tensorflow=={build.version}"
             remedies.append(Advice(keep, alternative=True))
         yield finding(
@@ -97,7 +98,7 @@ def mixed_conda_channels(snapshot: Snapshot) -> Iterator[Finding]:
             CondaInstall(
                 f"take {listed(names)} from {family}, with strict channel priority",
                 tuple(
-                    f"{family}::{name}{allowed_range(snapshot, name) * (name == 'numpy')}"
+                    f"{family}::{name}{allowed_range(snapshot, name) if name == 'numpy' else ''}"
                     for name in names
                 ),
                 family,

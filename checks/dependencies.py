@@ -3,29 +3,33 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import Build, parent
-from tfdoctor.facts.imports import import_need
-from tfdoctor.facts.machine import entries_naming
-from tfdoctor.facts.packages import briefly, installed, joined, requirements
-from tfdoctor.facts.pins import pins_of_others, tensorflow_and_its_requirements
-from tfdoctor.facts.untried import loaded_suspects, traced_suspect, untried_packages
-from tfdoctor.fix.cures import allowed_range
-from tfdoctor.matrix import load_matrix
-from tfdoctor.matrix.table import rows_for
-from tfdoctor.model import Effect, Finding
-from tfdoctor.registry import check
-from tfdoctor.remedies import Advice, EditPath, Install, Remedy, SetVariable
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.software import Trial
-from tfdoctor.versions import is_version, numbers, overlap, satisfies
-from tfdoctor.wording import listed
+from tfdoctor.core.model import Effect, Finding
+from tfdoctor.core.remedies import Advice, EditPath, Install, Remedy, SetVariable
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.software import Trial
+from tfdoctor.core.versions import is_version, numbers, overlap, satisfies
+from tfdoctor.core.wording import listed
+from tfdoctor.diagnosis.registry import check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import Build, parent
+from tfdoctor.knowledge.facts.imports import import_need
+from tfdoctor.knowledge.facts.machine import entries_naming
+from tfdoctor.knowledge.facts.packages import briefly, installed, intersect_specifiers, requirements
+from tfdoctor.knowledge.facts.pins import pins_of_others, tensorflow_and_its_requirements
+from tfdoctor.knowledge.facts.untried_versions import (
+    loaded_suspects,
+    traced_suspect,
+    untried_packages,
+)
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.matrix.table import rows_for
+from tfdoctor.knowledge.remedies.tensorflow import allowed_range
 
 from ._hidden_packages import change_package, namespace_hider
-from ._shared import UNSOUND_INSTALL, any_build
+from ._shared import DAMAGED_INSTALL, any_build
 from .versions import mismatched_wheels
 
-_UNLESS = (*UNSOUND_INSTALL[:2], "python-version-unsupported")
+_UNLESS = (*DAMAGED_INSTALL, "python-version-unsupported")
 _IMPLEMENTATION = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"
 _USE_DISTUTILS = "SETUPTOOLS_USE_DISTUTILS"
 
@@ -78,7 +82,9 @@ def _newer_numpy(snapshot: Snapshot, name: str, needs: str) -> list[Remedy]:
     """If another package rules that out, the installer finds an older version of this one."""
     allowed = allowed_range(snapshot, "numpy")
     others = pins_of_others(snapshot, "numpy", tensorflow_and_its_requirements(snapshot))
-    if overlap(joined(allowed, *(pin for pin in others if overlap(pin, allowed))), needs):
+    if overlap(
+        intersect_specifiers(allowed, *(pin for pin in others if overlap(pin, allowed))), needs
+    ):
         return _replace(snapshot, any_build(snapshot), "numpy", needs)
     older = change_package(snapshot, name, allowed_range(snapshot, name))
     return [*older, *change_package(snapshot, "numpy", allowed)]
@@ -108,7 +114,10 @@ def protobuf_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
         yield finding(
             "protobuf-version-mismatch",
             f"{build.name} needs protobuf{briefly(allowed)}, but {version} is installed",
-            [*_places(snapshot, "protobuf"), *[f"error: {error}".partition("\n")[0]] * bool(error)],
+            [
+                *_places(snapshot, "protobuf"),
+                *([f"error: {error}".partition("\n")[0]] if error else []),
+            ],
             _replace(snapshot, build, "protobuf"),
             severity="error" if fails else "warning",
             effect="import-fails" if fails else None,
@@ -145,7 +154,8 @@ def blame_untried(snapshot: Snapshot, error: str, guessing: bool) -> Finding | N
     only_keras = snapshot.live is not None and snapshot.live.imported
     what = f"The Keras of {build.name}" if only_keras else build.name
     others = tuple(
-        each.name + joined(allowed_range(snapshot, each.name), f"<={each.newest_tried}")
+        each.name
+        + intersect_specifiers(allowed_range(snapshot, each.name), f"<={each.newest_tried}")
         for each in untried_packages(snapshot)
         if each not in suspects
     )
@@ -362,7 +372,7 @@ def _places(snapshot: Snapshot, name: str) -> list[str]:
 def _replace(snapshot: Snapshot, build: Build, name: str, bound: str = "") -> list[Remedy]:
     """Installing cures nothing while another copy comes first on the path."""
     package, python = installed(snapshot, name), snapshot.python
-    allowed = joined(allowed_range(snapshot, name), bound)
+    allowed = intersect_specifiers(allowed_range(snapshot, name), bound)
     if package and python and package.location != build.site:
         if drop := entries_naming(snapshot, "PYTHONPATH", package.location):
             return [EditPath(f"take {package.location} off PYTHONPATH", "PYTHONPATH", drop=drop)]

@@ -3,9 +3,15 @@
 from collections.abc import Iterator
 from posixpath import dirname
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import installed_build
-from tfdoctor.facts.gpus import (
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, EditPath, NoSafeFix, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.machine import Driver, Nvml
+from tfdoctor.core.wording import counted
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import installed_build
+from tfdoctor.knowledge.facts.gpus import (
     WSL_DRIVER_FOLDER,
     card_count,
     driver_version,
@@ -13,21 +19,16 @@ from tfdoctor.facts.gpus import (
     release_in_name,
     relevant_gpus,
 )
-from tfdoctor.facts.libraries import copies_of, search_order, was_not_found
-from tfdoctor.facts.machine import wsl_version
-from tfdoctor.facts.ulimits import cuinit_lacks_room
-from tfdoctor.fix import admin
-from tfdoctor.fix.choose import Machine, driver_serves, least_driver
-from tfdoctor.fix.cures import install_tensorflow
-from tfdoctor.fix.library_cures import unhide
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, EditPath, NoSafeFix, Remedy
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.machine import Driver, Nvml
-from tfdoctor.wording import counted
+from tfdoctor.knowledge.facts.libraries import copies_of, search_order, was_not_found
+from tfdoctor.knowledge.facts.machine import wsl_version
+from tfdoctor.knowledge.facts.ulimits import cuinit_lacks_room
+from tfdoctor.knowledge.releases import Machine, driver_serves, least_driver
+from tfdoctor.knowledge.remedies import admin
+from tfdoctor.knowledge.remedies.libraries import remove_shadowing_path
+from tfdoctor.knowledge.remedies.tensorflow import install_tensorflow
 
 from ._driver import cuinit_line, earlier_than
+from ._platforms import WINDOWS, WITHOUT_CUDA
 from ._shared import cuda_build, known, too_old_for
 
 _STUB_CODES, _MISMATCH_CODES = (-1, 34), (803, 804)
@@ -41,7 +42,7 @@ _CONTAINER_FLAGS = {
 }
 
 
-@check("driver-unresponsive", needs=("driver",))
+@check("driver-unresponsive", needs=("driver",), not_on=WITHOUT_CUDA)
 def driver_unresponsive(snapshot: Snapshot) -> Iterator[Finding]:
     build = installed_build(snapshot)
     sections: dict[str, Driver | Nvml | None] = {"CUDA": snapshot.driver, "NVML": snapshot.nvml}
@@ -54,7 +55,7 @@ def driver_unresponsive(snapshot: Snapshot) -> Iterator[Finding]:
         return
     first = next(iter(dead.values()))
     damaged = [copy for copy in search_order(snapshot, "libcuda.so.1")[:1] if copy.problem]
-    unhidden = [remedy for copy in damaged for remedy in unhide(snapshot, copy.path)]
+    unhidden = [remedy for copy in damaged for remedy in remove_shadowing_path(snapshot, copy.path)]
     unhidden = unhidden or _own_copy_away(snapshot, sections[next(iter(dead))])
     hung = first.state == "timeout"
     fatal = "CUDA" in dead or (build is not None and build.has("needs-nvml"))
@@ -65,19 +66,26 @@ def driver_unresponsive(snapshot: Snapshot) -> Iterator[Finding]:
         f"The NVIDIA driver {'hung' if hung else 'crashed'} in {first.step}",
         [f"{name.lower()}: {run.step}: {run.ending}" for name, run in dead.items()]
         + [f"file: {copy.path} is damaged ({copy.problem})" for copy in damaged],
-        unhidden or [admin.restart_driver(snapshot), *[slow] * hung],
+        unhidden or [admin.restart_driver(snapshot), *([slow] if hung else [])],
         severity="error" if fatal and not refuted else "warning",
         scope="environment" if unhidden else "host",
         effect="no-gpus" if fatal and not hung else None,
     )
 
 
-@check("stub-libcuda", needs=("driver",), unless=earlier_than("stub-libcuda"))
+@check(
+    "stub-libcuda",
+    needs=("driver",),
+    unless=earlier_than("stub-libcuda"),
+    not_on=(*WITHOUT_CUDA, WINDOWS),
+)
 def stub_libcuda(snapshot: Snapshot) -> Iterator[Finding]:
     driver = _with_cards(snapshot)
     library = known(driver.library, "which libcuda loads")
     path = library.path or next((c.path for c in search_order(snapshot, library.soname)), "")
-    placeholder = not library.loaded and not was_not_found(library) and unhide(snapshot, path)
+    placeholder = (
+        not library.loaded and not was_not_found(library) and remove_shadowing_path(snapshot, path)
+    )
     in_stubs = "/stubs/" in f"{path} {library.real_path}" and driver.init != 0
     if driver.init in _STUB_CODES or in_stubs or placeholder:
         remove = Advice(f"remove {path}, so that the driver's own libcuda.so.1 is found", "admin")
@@ -85,12 +93,17 @@ def stub_libcuda(snapshot: Snapshot) -> Iterator[Finding]:
             "stub-libcuda",
             "A stub of libcuda loads in the place of the driver's library",
             [f"loaded: {library.real_path or path}", cuinit_line(driver)],
-            unhide(snapshot, path) or [remove],
+            remove_shadowing_path(snapshot, path) or [remove],
             effect="no-gpus",
         )
 
 
-@check("driver-not-loaded", needs=("driver",), unless=earlier_than("driver-not-loaded"))
+@check(
+    "driver-not-loaded",
+    needs=("driver",),
+    unless=earlier_than("driver-not-loaded"),
+    not_on=WITHOUT_CUDA,
+)
 def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
     driver, kernel = _with_cards(snapshot), known(snapshot.kernel, "the kernel's modules")
     nvml = snapshot.nvml.init if snapshot.nvml else None
@@ -100,7 +113,7 @@ def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
     if driver.init == 0 or wsl_version(snapshot) or (signs_of_life and nvml != _NVML_NOT_LOADED):
         return
     evidence = [
-        f"card: {card.address}" + f", held by {card.driver}" * bool(card.driver)
+        f"card: {card.address}" + (f", held by {card.driver}" if card.driver else "")
         for card in (kernel.cards or ())[:4]
     ]
     evidence += [f"kernel: {message}" for message in (kernel.messages or ())[-3:]]
@@ -113,7 +126,12 @@ def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
-@check("driver-library-mismatch", needs=("driver",), unless=earlier_than("driver-library-mismatch"))
+@check(
+    "driver-library-mismatch",
+    needs=("driver",),
+    unless=earlier_than("driver-library-mismatch"),
+    not_on=(*WITHOUT_CUDA, WINDOWS),
+)
 def driver_library_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     driver, build, nvml = _with_cards(snapshot), installed_build(snapshot), snapshot.nvml
     module = snapshot.kernel.module_version if snapshot.kernel else None
@@ -125,7 +143,9 @@ def driver_library_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     library = nvml.library if nvml and not cuda_fails else driver.library
     path = (library and library.path) or ""
     others = copies_of(snapshot, library.soname if library else "")
-    unhidden = unhide(snapshot, path) if any(copy.path != path for copy in others) else []
+    unhidden = (
+        remove_shadowing_path(snapshot, path) if any(copy.path != path for copy in others) else []
+    )
     fatal = bool(driver.init) or (build is not None and build.has("needs-nvml"))
     release = release_in_name(library)
     versions = f" ({module} and {release})" if module and release and module != release else ""
@@ -153,6 +173,7 @@ def driver_library_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     "driver-library-not-visible",
     needs=("driver",),
     unless=earlier_than("driver-library-not-visible"),
+    not_on=(*WITHOUT_CUDA, WINDOWS),
 )
 def driver_library_not_visible(snapshot: Snapshot) -> Iterator[Finding]:
     driver, build = _with_cards(snapshot), installed_build(snapshot)
@@ -168,12 +189,12 @@ def driver_library_not_visible(snapshot: Snapshot) -> Iterator[Finding]:
     container = snapshot.host.container if snapshot.host else None
     remedies: list[Remedy] = [admin.install_driver_libraries(snapshot)]
     if not was_not_found(library):
-        remedies = unhide(snapshot, path) or remedies
+        remedies = remove_shadowing_path(snapshot, path) or remedies
     elif sound:
         folder = dirname(min(sound, key=lambda c: not c.path.startswith(WSL_DRIVER_FOLDER)).path)
         remedies = [EditPath(f"put {folder} on LD_LIBRARY_PATH", "LD_LIBRARY_PATH", (folder,))]
     elif container in _CONTAINER_FLAGS:
-        more = " and NVIDIA_DRIVER_CAPABILITIES=compute,utility" * ("-ml" in library.soname)
+        more = " and NVIDIA_DRIVER_CAPABILITIES=compute,utility" if "-ml" in library.soname else ""
         remedies = [Advice(_CONTAINER_FLAGS[container or ""] + more)]
     needer = f", which {build.name} needs" if build and "-ml" in library.soname else ""
     yield finding(
@@ -186,7 +207,10 @@ def driver_library_not_visible(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 @check(
-    "fabric-manager-not-ready", needs=("driver",), unless=earlier_than("fabric-manager-not-ready")
+    "fabric-manager-not-ready",
+    needs=("driver",),
+    unless=earlier_than("fabric-manager-not-ready"),
+    not_on=(*WITHOUT_CUDA, WINDOWS),
 )
 def fabric_manager_not_ready(snapshot: Snapshot) -> Iterator[Finding]:
     driver = _with_cards(snapshot)
@@ -201,13 +225,20 @@ def fabric_manager_not_ready(snapshot: Snapshot) -> Iterator[Finding]:
         )
 
 
-@check("driver-uvm-unavailable", needs=("driver",), unless=earlier_than("driver-uvm-unavailable"))
+@check(
+    "driver-uvm-unavailable",
+    needs=("driver",),
+    unless=earlier_than("driver-uvm-unavailable"),
+    not_on=(*WITHOUT_CUDA, WINDOWS),
+)
 def driver_uvm_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
     driver = _with_cards(snapshot)
     nodes = snapshot.kernel.device_nodes if snapshot.kernel else {}
     if driver.init == _UNKNOWN and not wsl_version(snapshot):
         node = "exists" if "/dev/nvidia-uvm" in nodes else "is missing"
-        commands: admin.Commands = (("sudo", "rmmod", "nvidia_uvm"),) * ("/dev/nvidia-uvm" in nodes)
+        commands: admin.Commands = (
+            (("sudo", "rmmod", "nvidia_uvm"),) if "/dev/nvidia-uvm" in nodes else ()
+        )
         commands += (("sudo", "nvidia-modprobe", "-u", "-c", "0"),)
         yield finding(
             "driver-uvm-unavailable",
@@ -217,7 +248,12 @@ def driver_uvm_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
         )
 
 
-@check("driver-init-failed", needs=("driver",), unless=earlier_than("driver-init-failed"))
+@check(
+    "driver-init-failed",
+    needs=("driver",),
+    unless=earlier_than("driver-init-failed"),
+    not_on=WITHOUT_CUDA,
+)
 def driver_init_failed(snapshot: Snapshot) -> Iterator[Finding]:
     driver, build, nvml = _with_cards(snapshot), installed_build(snapshot), snapshot.nvml
     if cuinit_lacks_room(snapshot):
@@ -240,7 +276,9 @@ def driver_init_failed(snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
-@check("driver-too-old", needs=("driver",), unless=earlier_than("driver-too-old"))
+@check(
+    "driver-too-old", needs=("driver",), unless=earlier_than("driver-too-old"), not_on=WITHOUT_CUDA
+)
 def driver_too_old(snapshot: Snapshot) -> Iterator[Finding]:
     driver, build, machine = _with_cards(snapshot), cuda_build(snapshot), Machine.of(snapshot)
     cuda = known(build.cuda, "the build's CUDA version")
@@ -254,8 +292,8 @@ def driver_too_old(snapshot: Snapshot) -> Iterator[Finding]:
     unserved = too_old_for(snapshot, build)
     if unserved and (upgrade is None or len(unserved) == len(relevant_gpus(snapshot))):
         raise Skip("gpu-too-old comes first")  # only another release helps, and it suits the driver
-    supports = f"driver: {machine.driver}" + f", for CUDA up to {driver.version}" * bool(
-        driver.version
+    supports = f"driver: {machine.driver}" + (
+        f", for CUDA up to {driver.version}" if driver.version else ""
     )
     yield finding(
         "driver-too-old",
@@ -273,7 +311,7 @@ def _own_copy_away(snapshot: Snapshot, section: Driver | Nvml | None) -> list[Re
         return []
     copies = search_order(snapshot, library.soname)
     hides = any(copy.real_path != library.real_path and not copy.problem for copy in copies)
-    return unhide(snapshot, library.path) if hides else []
+    return remove_shadowing_path(snapshot, library.path) if hides else []
 
 
 def _with_cards(snapshot: Snapshot) -> Driver:

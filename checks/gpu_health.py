@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.gpus import listed_gpus, nvml_twin
-from tfdoctor.facts.machine import in_job
-from tfdoctor.fix import admin
-from tfdoctor.fix.cures import as_alternative
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, Remedy, SetVariable
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.machine import Gpu
-from tfdoctor.wording import MIB, counted, listed, size
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, Remedy, SetVariable
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.machine import Gpu
+from tfdoctor.core.wording import MIB, counted, listed, size
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.gpus import listed_gpus, nvml_twin
+from tfdoctor.knowledge.facts.machine import in_job
+from tfdoctor.knowledge.remedies import admin
+from tfdoctor.knowledge.remedies.tensorflow import as_alternative
 
+from ._platforms import WITHOUT_CUDA
 from ._shared import cuda_build
 
 _BUSY_SHARE = 0.7
@@ -51,7 +52,7 @@ def gpu_held_by_other_process(snapshot: Snapshot) -> Iterator[Finding]:
         f"GPU {first.index} ({first.name}) is in use: {size(first.memory_free or 0)} of "
         f"{size(first.memory or 0)} is free",
         [f"also: GPU {gpu.index} has {size(gpu.memory_free or 0)} free" for gpu in held[1:]]
-        + ["mode: exclusive, so only one process may use it"] * _is_locked(first)
+        + (["mode: exclusive, so only one process may use it"] if _is_locked(first) else [])
         + [
             f"held by: {each.name or 'process'} (pid {each.pid})"
             + (f", {size(each.memory)}" if each.memory else "")
@@ -62,7 +63,7 @@ def gpu_held_by_other_process(snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
-@check("gpu-hardware-fault")
+@check("gpu-hardware-fault", not_on=WITHOUT_CUDA)
 def gpu_hardware_fault(snapshot: Snapshot) -> Iterator[Finding]:
     gpus = (snapshot.nvml and snapshot.nvml.devices) or ()
     messages = (snapshot.kernel and snapshot.kernel.messages) or ()
@@ -73,7 +74,7 @@ def gpu_hardware_fault(snapshot: Snapshot) -> Iterator[Finding]:
     if lost in _FAULTS:
         yield finding("gpu-hardware-fault", f"A GPU {_FAULTS[lost or 0]}", [], reset)
     for gpu in gpus:
-        name = f"GPU {gpu.index}" + f" ({gpu.name})" * bool(gpu.name)
+        name = f"GPU {gpu.index}" + (f" ({gpu.name})" if gpu.name else "")
         if gpu.fault in _FAULTS:
             yield finding("gpu-hardware-fault", f"{name} {_FAULTS[gpu.fault or 0]}", [], reset)
         if gpu.uncorrected_errors:
@@ -84,7 +85,7 @@ def gpu_hardware_fault(snapshot: Snapshot) -> Iterator[Finding]:
             yield finding(
                 "gpu-hardware-fault",
                 f"{name} is slowed down by {listed(reasons)}",
-                [f"now: {gpu.temperature} C"] * (gpu.temperature is not None),
+                [f"now: {gpu.temperature} C"] if gpu.temperature is not None else [],
                 [Advice("check its cooling and its power supply", "admin")],
                 severity="warning",
             )

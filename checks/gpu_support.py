@@ -2,29 +2,30 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import Build
-from tfdoctor.facts.gpus import gpu_names, relevant_gpus, visible_gpus
-from tfdoctor.facts.libraries import opened, version_of, wheel_name
-from tfdoctor.fix.choose import Choice, Machine, choose, cudnn_pin, ptx_is_known_to_fail
-from tfdoctor.fix.cures import as_alternative, install_tensorflow
-from tfdoctor.fix.library_cures import unhide, wheel_pins
-from tfdoctor.matrix import load_matrix
-from tfdoctor.matrix.targets import LEAST_LISTED
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, CondaInstall, Install, NoSafeFix, Remedy
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.machine import Gpu
-from tfdoctor.versions import numbers, satisfies
-from tfdoctor.wording import listed
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, CondaInstall, Install, NoSafeFix, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.machine import Gpu
+from tfdoctor.core.versions import numbers, satisfies
+from tfdoctor.core.wording import listed
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import Build
+from tfdoctor.knowledge.facts.gpus import gpu_names, relevant_gpus, visible_gpus
+from tfdoctor.knowledge.facts.libraries import opened, version_of, wheel_name
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.matrix.targets import LEAST_LISTED
+from tfdoctor.knowledge.releases import Choice, Machine, choose, cudnn_pin, ptx_is_known_to_fail
+from tfdoctor.knowledge.remedies.libraries import remove_shadowing_path, wheel_pins
+from tfdoctor.knowledge.remedies.tensorflow import as_alternative, install_tensorflow
 
-from ._shared import UNSOUND_INSTALL, cuda_build, known, too_old_for
+from ._platforms import WITHOUT_CUDA
+from ._shared import DAMAGED_INSTALL, cuda_build, known, too_old_for
 
 _USE_THE_OTHERS = Advice("name only the other GPUs in CUDA_VISIBLE_DEVICES", alternative=True)
 
 
-@check("gpu-too-old", needs=("driver",), unless=UNSOUND_INSTALL[:2])
+@check("gpu-too-old", needs=("driver",), unless=DAMAGED_INSTALL, not_on=WITHOUT_CUDA)
 def gpu_too_old(snapshot: Snapshot) -> Iterator[Finding]:
     build = cuda_build(snapshot)
     gpus, targets = _gpus(snapshot), known(build.targets, "what the build was compiled for")
@@ -35,9 +36,12 @@ def gpu_too_old(snapshot: Snapshot) -> Iterator[Finding]:
             "gpu-too-old",
             f"{build.name} has no kernels for {_described(old)}",
             [f"built for: compute capability {targets}"]
-            + ["note: TensorFlow lists the card all the same, and fails on first use"]
-            * listed_anyway,
-            [*install_tensorflow(snapshot), *[_USE_THE_OTHERS] * (len(old) < len(gpus))],
+            + (
+                ["note: TensorFlow lists the card all the same, and fails on first use"]
+                if listed_anyway
+                else []
+            ),
+            [*install_tensorflow(snapshot), *([_USE_THE_OTHERS] if len(old) < len(gpus) else [])],
             effect="first-use-fails" if len(old) == len(gpus) else None,
         )
     else:
@@ -49,7 +53,7 @@ def gpu_too_old(snapshot: Snapshot) -> Iterator[Finding]:
         yield finding("gpu-too-old", summary, [], [remedy], severity="warning")
 
 
-@check("gpu-too-new", needs=("driver",), unless=UNSOUND_INSTALL[:2])
+@check("gpu-too-new", needs=("driver",), unless=DAMAGED_INSTALL, not_on=WITHOUT_CUDA)
 def gpu_too_new(snapshot: Snapshot) -> Iterator[Finding]:
     build = cuda_build(snapshot)
     gpus, targets = _gpus(snapshot), known(build.targets, "what the build was compiled for")
@@ -133,4 +137,7 @@ def _suitable_cudnn(snapshot: Snapshot, build: Build, path: str) -> list[Remedy]
         )
         by_hand = Advice(f"install {spec} in the place of {path}")
         return [CondaInstall(f"install {spec}", (spec,)) if build.conda else by_hand]
-    return [*unhide(snapshot, path), Install(f"install {wheel}{pin}", (wheel + pin,))]
+    return [
+        *remove_shadowing_path(snapshot, path),
+        Install(f"install {wheel}{pin}", (wheel + pin,)),
+    ]

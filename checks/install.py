@@ -2,31 +2,37 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import (
+from msgspec.structs import replace
+
+from tfdoctor.core.model import Effect, Finding
+from tfdoctor.core.remedies import Advice, EditPath, MoveAside, NoSafeFix, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.versions import minor_of, satisfies
+from tfdoctor.core.wording import counted, listed
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import (
     Build,
     installed_build,
     is_shadowed,
     parent,
     tensorflow_distributions,
 )
-from tfdoctor.facts.conda import describe
-from tfdoctor.facts.gpus import card_count, gpu_wanted
-from tfdoctor.facts.machine import entries_naming, in_job, is_login_node
-from tfdoctor.facts.packages import dependants
-from tfdoctor.fix.choose import Machine, NoChoice, choose
-from tfdoctor.fix.cures import install_tensorflow, new_environment, repair_tensorflow
-from tfdoctor.matrix import load_matrix
-from tfdoctor.model import Effect, Finding
-from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, EditPath, MoveAside, NoSafeFix, Remedy
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.versions import minor_of, satisfies
-from tfdoctor.wording import counted, listed
+from tfdoctor.knowledge.facts.conda import describe
+from tfdoctor.knowledge.facts.gpus import card_count, gpu_wanted
+from tfdoctor.knowledge.facts.machine import entries_naming, in_job, is_login_node
+from tfdoctor.knowledge.facts.packages import dependants
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.releases import Machine, NoChoice, choose
+from tfdoctor.knowledge.remedies.tensorflow import (
+    install_tensorflow,
+    new_environment,
+    repair_tensorflow,
+)
 
-from ._shared import UNSOUND_INSTALL, any_build, known
+from ._platforms import MACOS, ROSETTA
+from ._shared import DAMAGED_INSTALL, any_build, known
 
 # Files that every import reads. Whether another one is needed cannot be told without trying.
 _VITAL = re.compile(
@@ -42,12 +48,13 @@ _MOSTLY_GONE = 0.1
     "tensorflow-not-installed",
     needs=("tensorflow", "packages"),
     unless=("python-version-unsupported", "standard-module-hidden"),
+    not_on=(ROSETTA,),
 )
 def tensorflow_not_installed(snapshot: Snapshot) -> Iterator[Finding]:
     facts, python = known(snapshot.tensorflow, "TensorFlow"), snapshot.python
     if facts.folder or tensorflow_distributions(snapshot):
         return
-    evidence = [f"leftover: {facts.leftover} holds no TensorFlow"] * bool(facts.leftover)
+    evidence = [f"leftover: {facts.leftover} holds no TensorFlow"] if facts.leftover else []
     yield finding(
         "tensorflow-not-installed",
         f"TensorFlow is not installed for {python.executable if python else 'this Python'}",
@@ -137,7 +144,7 @@ def tensorflow_shadowed(snapshot: Snapshot) -> Iterator[Finding]:
     yield finding(
         "tensorflow-shadowed",
         f"`import tensorflow` runs {file}, which is not TensorFlow",
-        [f"hides: {facts.folder}"] * bool(facts.folder),
+        [f"hides: {facts.folder}"] if facts.folder else [],
         remedies or [rename],
         effect="import-fails",
     )
@@ -156,7 +163,7 @@ def conflicting_tensorflow_installs(snapshot: Snapshot) -> Iterator[Finding]:
         f"{listed(map(str, build.owners))} were installed over each other",
         [
             f"folder: {build.folder}",
-            f"on top: {winner}" + ", which has no GPU support" * (build.flavour == "cpu"),
+            f"on top: {winner}" + (", which has no GPU support" if build.flavour == "cpu" else ""),
         ],
         install_tensorflow(snapshot, afresh=True),
         severity="error" if lost_gpu or mixed else "warning",
@@ -164,7 +171,11 @@ def conflicting_tensorflow_installs(snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
-@check("install-corrupted", needs=("tensorflow", "packages"), unless=UNSOUND_INSTALL[::2])
+@check(
+    "install-corrupted",
+    needs=("tensorflow", "packages"),
+    unless=("conflicting-tensorflow-installs", "pip-over-conda"),
+)
 def install_corrupted(snapshot: Snapshot) -> Iterator[Finding]:
     build, present = installed_build(snapshot), tensorflow_distributions(snapshot)
     package = build.distribution if build else present[0] if present else None
@@ -228,7 +239,7 @@ def _edited(build: Build, changed: tuple[str, ...]) -> Finding:
     )
 
 
-@check("cpu-only-build", unless=UNSOUND_INSTALL[:2])
+@check("cpu-only-build", unless=DAMAGED_INSTALL, not_on=(MACOS,))
 def cpu_only_build(snapshot: Snapshot) -> Iterator[Finding]:
     build = any_build(snapshot)
     if known(build.flavour, "whether this build uses CUDA") != "cpu":

@@ -3,11 +3,17 @@
 from collections.abc import Iterable, Iterator
 from posixpath import basename, dirname
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import Build
-from tfdoctor.facts.failures import library_failures
-from tfdoctor.facts.gpus import gpu_wanted, listed_gpus
-from tfdoctor.facts.libraries import (
+from tfdoctor.core.model import Effect, Finding, Severity
+from tfdoctor.core.remedies import Advice, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.native import Library
+from tfdoctor.core.snapshot.software import Copy
+from tfdoctor.core.wording import counted, listed
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import Build
+from tfdoctor.knowledge.facts.gpus import gpu_wanted, listed_gpus
+from tfdoctor.knowledge.facts.libraries import (
     copies_of,
     name_of,
     opened,
@@ -17,20 +23,20 @@ from tfdoctor.facts.libraries import (
     wheel_name,
     writer,
 )
-from tfdoctor.facts.packages import installed
-from tfdoctor.fix.cures import as_alternative, install_tensorflow
-from tfdoctor.fix.library_cures import reach, replace_file, supply, wheel_pins
-from tfdoctor.matrix import load_matrix
-from tfdoctor.matrix.table import rows_for
-from tfdoctor.model import Effect, Finding, Severity
-from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, Remedy
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.native import Library
-from tfdoctor.snapshot.software import Copy
-from tfdoctor.wording import counted, listed
+from tfdoctor.knowledge.facts.library_failures import library_failures
+from tfdoctor.knowledge.facts.packages import installed
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.matrix.table import rows_for
+from tfdoctor.knowledge.remedies.libraries import (
+    add_to_search_path,
+    install_libraries,
+    replace_file,
+    wheel_pins,
+)
+from tfdoctor.knowledge.remedies.tensorflow import as_alternative, install_tensorflow
 
-from ._shared import cuda_build, where_gpu
+from ._platforms import WINDOWS, WITHOUT_CUDA
+from ._shared import cuda_build, severity_if_gpu_needed
 
 _NEEDS = ("libraries", "search")
 _UNLESS = ("conflicting-tensorflow-installs", "install-corrupted", "libstdcxx-too-old")
@@ -46,7 +52,7 @@ _PROBLEMS = {
 }
 
 
-@check("cuda-library-missing", needs=_NEEDS, unless=_UNLESS)
+@check("cuda-library-missing", needs=_NEEDS, unless=_UNLESS, not_on=WITHOUT_CUDA)
 def cuda_library_missing(snapshot: Snapshot) -> Iterator[Finding]:
     build, missing = cuda_build(snapshot), library_failures(snapshot).missing
     if not missing:
@@ -63,19 +69,19 @@ def cuda_library_missing(snapshot: Snapshot) -> Iterator[Finding]:
         "cuda-library-missing",
         f"{build.name} cannot find {listed(missing)}{_unless_no_gpu(snapshot)}",
         [*evidence, _searched(snapshot)],
-        supply(snapshot, build, map(name_of, missing)),
+        install_libraries(snapshot, build, map(name_of, missing)),
         severity=severity,
         effect=effect,
     )
 
 
-@check("cuda-library-unreachable", needs=_NEEDS, unless=_UNLESS)
+@check("cuda-library-unreachable", needs=_NEEDS, unless=_UNLESS, not_on=WITHOUT_CUDA)
 def cuda_library_unreachable(snapshot: Snapshot) -> Iterator[Finding]:
     build, unreachable = cuda_build(snapshot), library_failures(snapshot).unreachable
     if not unreachable:
         return
     copies = list(unreachable)
-    remedies, why = reach(snapshot, build, copies), ""
+    remedies, why = add_to_search_path(snapshot, build, copies), ""
     defects = rows_for(build.version, load_matrix().defects)
     if all(copy.path.startswith(f"{build.site}/nvidia/") for copy in copies):
         for defect in (defect for defect in defects if defect.unreachable):
@@ -96,7 +102,7 @@ def cuda_library_unreachable(snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
-@check("cuda-library-broken", needs=_NEEDS, unless=_UNLESS)
+@check("cuda-library-broken", needs=_NEEDS, unless=_UNLESS, not_on=WITHOUT_CUDA)
 def cuda_library_broken(snapshot: Snapshot) -> Iterator[Finding]:
     build = cuda_build(snapshot)
     for culprit, failed in library_failures(snapshot).broken.items():
@@ -114,7 +120,7 @@ def cuda_library_broken(snapshot: Snapshot) -> Iterator[Finding]:
         )
 
 
-@check("tensorrt-not-found", needs=_NEEDS)
+@check("tensorrt-not-found", needs=_NEEDS, not_on=(*WITHOUT_CUDA, WINDOWS))
 def tensorrt_not_found(snapshot: Snapshot) -> Iterator[Finding]:
     build, library = cuda_build(snapshot), opened(snapshot, "nvinfer")
     if library is None:
@@ -138,7 +144,9 @@ def tensorrt_not_found(snapshot: Snapshot) -> Iterator[Finding]:
     yield finding("tensorrt-not-found", summary, evidence, [Advice(advice)], severity="info")
 
 
-@check("nccl-unavailable", needs=_NEEDS, unless=("cuda-library-missing", *_UNLESS))
+@check(
+    "nccl-unavailable", needs=_NEEDS, unless=("cuda-library-missing", *_UNLESS), not_on=WITHOUT_CUDA
+)
 def nccl_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
     build, library = cuda_build(snapshot), opened(snapshot, "nccl")
     wheel = wheel_name("nccl", build.cuda)
@@ -153,7 +161,7 @@ def nccl_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
     if library.loaded or (was_not_found(library) and copies and not copies[0].problem):
         return
     from_wheels = installed(snapshot, wheel_name("cudart", build.cuda)) is not None
-    remedies: list[Remedy] = supply(snapshot, build, ["nccl"])
+    remedies: list[Remedy] = install_libraries(snapshot, build, ["nccl"])
     if copies:
         remedies = replace_file(snapshot, build, copies[0].path)
     yield finding(
@@ -183,7 +191,7 @@ def _harm(snapshot: Snapshot, build: Build, failed: Iterable[Library]) -> tuple[
             return "error", "import-fails"
         if library.soname in at_listing:
             effect = "no-gpus"
-    return where_gpu(snapshot), effect
+    return severity_if_gpu_needed(snapshot), effect
 
 
 def _unless_no_gpu(snapshot: Snapshot) -> str:

@@ -3,29 +3,35 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import installed_build
-from tfdoctor.facts.gpus import listed_gpus
-from tfdoctor.hindrances import last_lines
-from tfdoctor.model import Effect, Finding
-from tfdoctor.registry import Skip, check
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.software import Live
+from tfdoctor.core.model import Effect, Finding
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.software import Live
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import installed_build
+from tfdoctor.knowledge.facts.gpus import listed_gpus
+from tfdoctor.knowledge.limit_findings import last_lines
 
+from ._platforms import WITHOUT_CUDA
 from ._shared import live_step
 from .dependencies import blame_untried
 
 _LONGEST_QUOTE = 400
 
 
-@check("import-failed", unless=("import-fails",))
+@check("import-failed", unless_effects=("import-fails",))
 def import_failed(snapshot: Snapshot) -> Iterator[Finding]:
     live = _live(snapshot)
     if not live.imported:
         yield _explained(snapshot, live, "import-failed", "import-fails")
 
 
-@check("listing-failed", unless=("import-fails", "no-gpus", "driver-unresponsive"))
+@check(
+    "listing-failed",
+    unless=("driver-unresponsive",),
+    unless_effects=("import-fails", "no-gpus"),
+    not_on=WITHOUT_CUDA,
+)
 def listing_failed(snapshot: Snapshot) -> Iterator[Finding]:
     live, build = _live(snapshot), installed_build(snapshot)
     if not live.imported:
@@ -38,7 +44,7 @@ def listing_failed(snapshot: Snapshot) -> Iterator[Finding]:
         yield _from_log(live, "no-gpus") or finding("listing-failed", summary, last_lines(live.run))
 
 
-@check("training-failed", unless=("import-fails", "first-use-fails"))
+@check("training-failed", unless_effects=("import-fails", "first-use-fails"))
 def training_failed(snapshot: Snapshot) -> Iterator[Finding]:
     live = _live(snapshot)
     if live.gpus is None or live.run.step == "list":
@@ -75,6 +81,6 @@ def _from_log(live: Live, effect: Effect | None) -> Finding | None:
         if found.id == "process-limit-too-low":  # the probe has measured that
             continue
         # Lines about a missing GPU explain no exception, and are normal on a laptop.
-        if found.severity == "error" and (found.effect == "no-gpus") <= (effect == "no-gpus"):
+        if found.severity == "error" and (effect == "no-gpus" or found.effect != "no-gpus"):
             return replace(found, effect=None)
     return None

@@ -3,20 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import is_rocm
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check, stand_in
-from tfdoctor.remedies import Advice
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.wording import listed
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.wording import listed
+from tfdoctor.diagnosis.registry import Skip, check, platform_variant
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import is_rocm
 
-from ._platforms import about_nvidia, skip_where
 from ._shared import any_build, known
 
 _OF_ROCM = re.compile(r"lib(amd|hip|hsa|roc|rccl|MIOpen)")
-
-skip_where(is_rocm, "this is a ROCm build", *about_nvidia(), "shared-memory-too-small")
 
 
 @check("rocm-library-missing", needs=("linkage",), unless=("install-corrupted",))
@@ -34,7 +31,7 @@ def rocm_library_missing(snapshot: Snapshot) -> Iterator[Finding]:
         )
 
 
-@stand_in("gpu-not-found", is_rocm)
+@platform_variant("gpu-not-found", is_rocm)
 def gpu_not_found(snapshot: Snapshot) -> Iterator[Finding]:
     if not snapshot.expect_gpu:
         raise Skip("no GPU was expected (see --expect-gpu)")

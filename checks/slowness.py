@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.gpus import is_slow_to_open
-from tfdoctor.hindrances import too_slow
-from tfdoctor.model import Finding
-from tfdoctor.registry import check
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.wording import listed
+from tfdoctor.core.model import Finding
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.wording import listed
+from tfdoctor.diagnosis.registry import check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.gpus import is_slow_to_open
+from tfdoctor.knowledge.limit_findings import too_slow
 
 from ._shared import any_build, live_step
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import installed_build, tensorflow_distributions
-from tfdoctor.facts.packages import installed, requirements
-from tfdoctor.model import Finding
-from tfdoctor.registry import stand_in
-from tfdoctor.remedies import Install
-from tfdoctor.snapshot import Snapshot
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Install
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.diagnosis.registry import platform_variant
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import installed_build, tensorflow_distributions
+from tfdoctor.knowledge.facts.packages import installed, requirements
 
 _WITH_THE_CODE = ("tensorflow-intel", "tensorflow-macos", "tensorflow-cpu-aws")
 
@@ -21,7 +21,7 @@ def _left_out(snapshot: Snapshot) -> list[str]:
     return [name + needs[name] for name in _WITH_THE_CODE if name in needs]
 
 
-@stand_in("tensorflow-not-installed", lambda snapshot: bool(_left_out(snapshot)))
+@platform_variant("tensorflow-not-installed", lambda snapshot: bool(_left_out(snapshot)))
 def only_the_stub(snapshot: Snapshot) -> Iterator[Finding]:
     stub, requirement = installed(snapshot, "tensorflow"), _left_out(snapshot)[0]
     yield finding(

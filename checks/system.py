@@ -3,21 +3,22 @@
 from collections.abc import Iterator
 from posixpath import basename, dirname
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.conda import conda_package
-from tfdoctor.facts.gpus import listed_gpus
-from tfdoctor.facts.libraries import was_not_found
-from tfdoctor.facts.machine import in_job, usable_memory, wsl_version
-from tfdoctor.fix.cures import install_tensorflow, repair_tensorflow
-from tfdoctor.fix.library_cures import reinstall_with_conda, unhide
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, CondaInstall, Remedy
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.software import UnmetVersions
-from tfdoctor.versions import numbers
-from tfdoctor.wording import GIB, MIB, size
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, CondaInstall, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.software import UnmetVersions
+from tfdoctor.core.versions import numbers
+from tfdoctor.core.wording import GIB, MIB, size
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.conda import conda_package
+from tfdoctor.knowledge.facts.gpus import listed_gpus
+from tfdoctor.knowledge.facts.libraries import was_not_found
+from tfdoctor.knowledge.facts.machine import in_job, usable_memory, wsl_version
+from tfdoctor.knowledge.remedies.libraries import reinstall_with_conda, remove_shadowing_path
+from tfdoctor.knowledge.remedies.tensorflow import install_tensorflow, repair_tensorflow
 
+from ._platforms import OTHER_THAN_LINUX, ROCM
 from ._shared import any_build, known
 
 _LEAST_SHARED_MEMORY = 256 * MIB
@@ -47,7 +48,10 @@ def cpu_lacks_avx(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 @check(
-    "libstdcxx-too-old", needs=("linkage",), unless=("install-corrupted", "rocm-library-missing")
+    "libstdcxx-too-old",
+    needs=("linkage",),
+    unless=("install-corrupted", "rocm-library-missing"),
+    not_on=OTHER_THAN_LINUX,
 )
 def libstdcxx_too_old(snapshot: Snapshot) -> Iterator[Finding]:
     build, linkage = any_build(snapshot), known(snapshot.linkage, "what TensorFlow links to")
@@ -84,7 +88,7 @@ def _unloadable(snapshot: Snapshot) -> Iterator[Finding]:
             cause = "libstdcxx-too-old"
         path = (library.error or "").partition(":")[0]
         owner = conda_package(snapshot, library.soname.partition(".")[0]) if build.conda else None
-        remedies = unhide(snapshot, path) or (
+        remedies = remove_shadowing_path(snapshot, path) or (
             [reinstall_with_conda(owner)] if owner else repair_tensorflow(snapshot)
         )
         yield finding(cause, summary, evidence, remedies, effect="import-fails")
@@ -98,10 +102,10 @@ def _newer_runtime(snapshot: Snapshot, unmet: UnmetVersions) -> list[Remedy]:
     if snapshot.conda and dirname(unmet.path) == f"{snapshot.conda.prefix}/lib":
         return [CondaInstall("update conda's libstdcxx-ng", ("libstdcxx-ng>=12",))]
     newer = Advice("put a newer libstdc++ first on LD_LIBRARY_PATH, as a gcc module does")
-    return unhide(snapshot, unmet.path) or [newer]
+    return remove_shadowing_path(snapshot, unmet.path) or [newer]
 
 
-@check("shared-memory-too-small", needs=("host", "driver"))
+@check("shared-memory-too-small", needs=("host", "driver"), not_on=(*OTHER_THAN_LINUX, ROCM))
 def shared_memory_too_small(snapshot: Snapshot) -> Iterator[Finding]:
     host = known(snapshot.host, "the host")
     if len(listed_gpus(snapshot)) < 2 or snapshot.variable("NCCL_SHM_DISABLE") == "1":

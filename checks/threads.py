@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator
 from posixpath import basename
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import installed_build
-from tfdoctor.facts.machine import cpu_limits, usable_cpus, whole_number
-from tfdoctor.fix.library_cures import unhide
-from tfdoctor.model import Finding
-from tfdoctor.registry import check
-from tfdoctor.remedies import Advice, CondaInstall, Remedy, SetVariable
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.wording import counted, listed
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, CondaInstall, Remedy, SetVariable
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.wording import counted, listed
+from tfdoctor.diagnosis.registry import check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import installed_build
+from tfdoctor.knowledge.facts.machine import cpu_limits, usable_cpus, whole_number
+from tfdoctor.knowledge.remedies.libraries import remove_shadowing_path
 
+from ._platforms import WINDOWS_UNEXAMINED
 from ._shared import any_build, known
 
 _INTRA, _INTER = "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"
@@ -35,17 +36,19 @@ def thread_oversubscription(snapshot: Snapshot) -> Iterator[Finding]:
         settings = listed(f"{name}={asked[name]}" for name in over)
         summary = f"More threads are asked for than the {counted(cpus, 'CPU')} here: {settings}"
     elif visible >= 2 * cpus and not asked[_INTRA]:
-        over = [name for name in (_INTRA, _INTER, *_OPENMP[:openmp]) if not asked[name]]
+        pools = [_INTRA, _INTER, "OMP_NUM_THREADS"] if openmp else [_INTRA, _INTER]
+        over = [name for name in pools if not asked[name]]
         summary = (
             f"TensorFlow will size its thread pools for {visible} CPUs, but may use only {cpus}"
         )
     else:
         return
     harmless = not openmp and not {_INTRA, _INTER} & set(over)
-    evidence = [have] + [
-        "build: uses OpenMP, so each of its pools starts that many threads"
-    ] * openmp
-    evidence += ["build: does not use OpenMP, so TensorFlow ignores this"] * harmless
+    evidence = [have]
+    if openmp:
+        evidence.append("build: uses OpenMP, so each of its pools starts that many threads")
+    if harmless:
+        evidence.append("build: does not use OpenMP, so TensorFlow ignores this")
     evidence += [
         f"also set: {name}={value}"
         for name in ("KMP_BLOCKTIME", "KMP_AFFINITY")
@@ -68,7 +71,9 @@ def thread_limit_reached(snapshot: Snapshot) -> Iterator[Finding]:
     intra, inter = _asked(snapshot, _INTRA) or pool, _asked(snapshot, _INTER) or pool
     team = _asked(snapshot, _OPENMP[0]) or pool
     # NumPy's BLAS has a pool too, and on an OpenMP build each inter-op thread leads a team.
-    needed = intra + inter + min(team, pool) + _OWN_THREADS + inter * (team - 1) * build.uses_openmp
+    needed = intra + inter + min(team, pool) + _OWN_THREADS
+    if build.uses_openmp:
+        needed += inter * (team - 1)
     for name, limit in bounds.items():
         if limit is not None and limit < 2 * needed:  # tf.data and Keras' workers come on top
             share = max(1, min(pool, (limit // 2 - _OWN_THREADS) // 3))
@@ -87,7 +92,7 @@ def thread_limit_reached(snapshot: Snapshot) -> Iterator[Finding]:
             )
 
 
-@check("duplicate-openmp-runtime", needs=("trials",))
+@check("duplicate-openmp-runtime", needs=("trials",), not_on=(WINDOWS_UNEXAMINED,))
 def duplicate_openmp_runtime(snapshot: Snapshot) -> Iterator[Finding]:
     any_build(snapshot)
     linked = (
@@ -99,7 +104,9 @@ def duplicate_openmp_runtime(snapshot: Snapshot) -> Iterator[Finding]:
         re.sub(r"\.so.*", "", basename(p)): p for p in paths if p and "gomp" not in basename(p)
     }
     if len(runtimes) > 1:
-        remedies = [remedy for path in runtimes.values() for remedy in unhide(snapshot, path)]
+        remedies = [
+            remedy for path in runtimes.values() for remedy in remove_shadowing_path(snapshot, path)
+        ]
         if not remedies and snapshot.conda:
             remedies = [CondaInstall("install nomkl, which leaves one runtime", ("nomkl",))]
         evidence = [f"loaded: {path}" for path in runtimes.values()]

@@ -4,9 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 
-from tfdoctor.facts.build import Build, installed_build
-from tfdoctor.facts.gpus import gpu_wanted, listed_gpus
-from tfdoctor.facts.ulimits import (
+from tfdoctor.core.model import Effect, Finding, Severity
+from tfdoctor.core.remedies import Advice
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.native import Refusal
+from tfdoctor.core.snapshot.software import Live
+from tfdoctor.core.wording import listed, size
+from tfdoctor.diagnosis.registry import check
+from tfdoctor.knowledge.facts.build import Build, installed_build
+from tfdoctor.knowledge.facts.gpus import gpu_wanted, listed_gpus
+from tfdoctor.knowledge.facts.ulimits import (
     Need,
     cuinit_lacks_room,
     gpu_needs,
@@ -16,17 +23,10 @@ from tfdoctor.facts.ulimits import (
     too_low,
     ulimits,
 )
-from tfdoctor.hindrances import amount, limit_too_low
-from tfdoctor.model import Effect, Finding, Severity
-from tfdoctor.registry import check
-from tfdoctor.remedies import Advice
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.native import Refusal
-from tfdoctor.snapshot.software import Live
-from tfdoctor.wording import listed, size
+from tfdoctor.knowledge.limit_findings import amount, limit_too_low
 
 from ._driver import cuinit_line
-from ._shared import where_gpu
+from ._shared import severity_if_gpu_needed
 
 _NO_IMPORT, _NO_GPUS = "keeps TensorFlow from importing", "keeps TensorFlow from using a GPU"
 
@@ -105,10 +105,10 @@ def _against_libraries(snapshot: Snapshot, build: Build, was_listed: bool) -> It
         at_listing = starved.keys() & section.required.keys() or too_low(snapshot, needs)
         effect: Effect = "no-gpus" if at_listing else "first-use-fails"
         harm = f"leaves {build.name} no room for {listed(sonames, 3)}"
-        yield _refused(snapshot, refusal, harm, effect, where_gpu(snapshot))
+        yield _refused(snapshot, refusal, harm, effect, severity_if_gpu_needed(snapshot))
     if snapshot.xla and snapshot.xla.run.refusal:
         refusal, harm = snapshot.xla.run.refusal, "keeps ptxas from running"
-        yield _refused(snapshot, refusal, harm, "first-use-fails", where_gpu(snapshot))
+        yield _refused(snapshot, refusal, harm, "first-use-fails", severity_if_gpu_needed(snapshot))
     if was_listed or not gpu_wanted(snapshot):
         return
     if names := too_low(snapshot, needs):

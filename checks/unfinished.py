@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.machine import on_windows
-from tfdoctor.model import Finding
-from tfdoctor.registry import check
-from tfdoctor.remedies import Advice
-from tfdoctor.snapshot import Snapshot
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.diagnosis.registry import check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.machine import on_windows
 
 from ._shared import known
 

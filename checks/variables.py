@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import Build, installed_build
-from tfdoctor.facts.gpus import listed_gpus
-from tfdoctor.facts.machine import in_job
-from tfdoctor.facts.packages import installed
-from tfdoctor.model import Effect, Finding, Severity
-from tfdoctor.probe.scrubbing import MASK
-from tfdoctor.registry import check
-from tfdoctor.remedies import Advice, Remedy, SetVariable
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.versions import numbers
-from tfdoctor.wording import listed
+from tfdoctor.agent.shared.scrubbing import MASK
+from tfdoctor.core.model import Effect, Finding, Severity
+from tfdoctor.core.remedies import Advice, Remedy, SetVariable
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.versions import numbers
+from tfdoctor.core.wording import listed
+from tfdoctor.diagnosis.registry import check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import Build, installed_build
+from tfdoctor.knowledge.facts.gpus import listed_gpus
+from tfdoctor.knowledge.facts.machine import in_job
+from tfdoctor.knowledge.facts.packages import installed
 
 _YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 _SWITCH, _NUMBER = r"(?i)[01]|true|false", r"\s*[-+]?\d+\s*"

@@ -3,9 +3,14 @@
 from collections.abc import Iterator
 from posixpath import basename
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import Build
-from tfdoctor.facts.libraries import (
+from tfdoctor.core.model import Finding, Severity
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.native import Library
+from tfdoctor.core.versions import numbers, satisfies
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import Build
+from tfdoctor.knowledge.facts.libraries import (
     claimants,
     cuda_major_of,
     opened,
@@ -15,18 +20,14 @@ from tfdoctor.facts.libraries import (
     version_of,
     writer,
 )
-from tfdoctor.facts.packages import dependants
-from tfdoctor.fix.library_cures import replace_file, wheel_pins
-from tfdoctor.model import Finding, Severity
-from tfdoctor.registry import Skip, check
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.native import Library
-from tfdoctor.versions import numbers, satisfies
+from tfdoctor.knowledge.facts.packages import dependants
+from tfdoctor.knowledge.remedies.libraries import replace_file, wheel_pins
 
-from ._shared import UNSOUND_INSTALL, cuda_build, known, where_gpu
+from ._platforms import WITHOUT_CUDA
+from ._shared import DAMAGED_INSTALL, cuda_build, known, severity_if_gpu_needed
 
 
-@check("cudnn-version-mismatch", needs=("libraries",), unless=UNSOUND_INSTALL[:2])
+@check("cudnn-version-mismatch", needs=("libraries",), unless=DAMAGED_INSTALL, not_on=WITHOUT_CUDA)
 def cudnn_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     build, library = cuda_build(snapshot), opened(snapshot, "cudnn")
     if library is None or library.path is None:
@@ -50,7 +51,7 @@ def cudnn_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
         summary,
         _provenance(snapshot, library),
         replace_file(snapshot, build, library.path),
-        severity=where_gpu(snapshot, severity),
+        severity=severity_if_gpu_needed(snapshot, severity),
         effect="first-use-fails",
     )
 
@@ -77,7 +78,7 @@ def mismatched_wheels(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
             summary,
             _provenance(snapshot, library),
             replace_file(snapshot, build, library.path),
-            severity=where_gpu(snapshot, "warning"),
+            severity=severity_if_gpu_needed(snapshot, "warning"),
         )
 
 

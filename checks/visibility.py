@@ -2,9 +2,14 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import installed_build
-from tfdoctor.facts.gpus import (
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, Remedy, SetVariable
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.wording import counted, listed
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import installed_build
+from tfdoctor.knowledge.facts.gpus import (
     card_count,
     gpu_names,
     known_gpus,
@@ -13,14 +18,10 @@ from tfdoctor.facts.gpus import (
     nvml_twin,
     visible_gpus,
 )
-from tfdoctor.facts.machine import in_job, whole_number, wsl_version
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, Remedy, SetVariable
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.wording import counted, listed
+from tfdoctor.knowledge.facts.machine import in_job, whole_number, wsl_version
 
 from ._driver import cuinit_line, earlier_than
+from ._platforms import WINDOWS_UNEXAMINED, WITHOUT_CUDA
 from ._shared import cuda_build, known
 
 _VISIBLE, _LEAST = "CUDA_VISIBLE_DEVICES", "TF_MIN_GPU_MULTIPROCESSOR_COUNT"
@@ -29,7 +30,12 @@ _PROHIBITED = 2
 _NVML_DENIED = (4, 17)
 
 
-@check("gpu-hidden-by-env", needs=("driver",), unless=earlier_than("gpu-hidden-by-env"))
+@check(
+    "gpu-hidden-by-env",
+    needs=("driver",),
+    unless=earlier_than("gpu-hidden-by-env"),
+    not_on=WITHOUT_CUDA,
+)
 def gpu_hidden_by_env(snapshot: Snapshot) -> Iterator[Finding]:
     driver, cards = known(snapshot.driver, "the driver"), card_count(snapshot)
     if not cards:
@@ -77,7 +83,7 @@ def gpu_hidden_by_env(snapshot: Snapshot) -> Iterator[Finding]:
         )
 
 
-@check("gpu-too-small", needs=("driver",), unless=("gpu-hidden-by-env",))
+@check("gpu-too-small", needs=("driver",), unless=("gpu-hidden-by-env",), not_on=WITHOUT_CUDA)
 def gpu_too_small(snapshot: Snapshot) -> Iterator[Finding]:
     cuda_build(snapshot)
     least = least_multiprocessors(snapshot)
@@ -88,7 +94,12 @@ def gpu_too_small(snapshot: Snapshot) -> Iterator[Finding]:
         yield finding("gpu-too-small", summary, [], [Advice(f"to use it, set {_LEAST}={fewest}")])
 
 
-@check("gpu-access-denied", needs=("driver",), unless=earlier_than("gpu-access-denied"))
+@check(
+    "gpu-access-denied",
+    needs=("driver",),
+    unless=earlier_than("gpu-access-denied"),
+    not_on=(*WITHOUT_CUDA, WINDOWS_UNEXAMINED),
+)
 def gpu_access_denied(snapshot: Snapshot) -> Iterator[Finding]:
     driver = known(snapshot.driver, "the driver")
     nodes = snapshot.kernel.device_nodes if snapshot.kernel else {}

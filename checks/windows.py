@@ -3,22 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.gpus import card_count, gpu_names, gpu_wanted, known_gpus, listed_gpus
-from tfdoctor.facts.libraries import was_not_found
-from tfdoctor.facts.machine import on_windows
-from tfdoctor.fix.choose import Choice, Machine, choose
-from tfdoctor.matrix import load_matrix
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check, stand_in
-from tfdoctor.remedies import Advice, Install, Remedy, Remove
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.versions import numbers
-from tfdoctor.wording import counted, listed
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, Install, Remedy, Remove
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.versions import numbers
+from tfdoctor.core.wording import counted, listed
+from tfdoctor.diagnosis.registry import Skip, check, platform_variant
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.gpus import card_count, gpu_names, gpu_wanted, known_gpus, listed_gpus
+from tfdoctor.knowledge.facts.libraries import was_not_found
+from tfdoctor.knowledge.facts.machine import on_windows
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.releases import Choice, Machine, choose
 
 from ._driver import cuinit_line
-from ._platforms import skip_where
-from ._shared import UNSOUND_INSTALL, any_build, cuda_build, known
+from ._shared import DAMAGED_INSTALL, any_build, cuda_build, known
 
 _REDISTRIBUTABLE = ("winget", "install", "Microsoft.VCRedist.2015+.x64")
 # Code built for this runtime or a later one crashes in an earlier one's std::mutex.
@@ -26,22 +25,8 @@ _CURRENT_RUNTIME = (14, 40)
 _NO_DEVICE = 100
 _INSTALL_DRIVER = Advice("install NVIDIA's driver for this card, and restart Windows", "admin")
 
-skip_where(
-    on_windows,
-    "this happens only on Linux",
-    *("stub-libcuda", "driver-library-mismatch", "driver-library-not-visible"),
-    *("driver-uvm-unavailable", "fabric-manager-not-ready", "libstdcxx-too-old"),
-    *("shared-memory-too-small", "tensorrt-not-found"),
-)
-skip_where(
-    on_windows,
-    "this is not examined on Windows",
-    *("libdevice-missing", "ptxas-missing", "ptxas-version-unsupported", "gpu-access-denied"),
-    "duplicate-openmp-runtime",
-)
 
-
-@check("windows-gpu-unsupported", unless=UNSOUND_INSTALL[:2])
+@check("windows-gpu-unsupported", unless=DAMAGED_INSTALL)
 def windows_gpu_unsupported(snapshot: Snapshot) -> Iterator[Finding]:
     _require_windows(snapshot)
     build = any_build(snapshot)
@@ -52,13 +37,13 @@ def windows_gpu_unsupported(snapshot: Snapshot) -> Iterator[Finding]:
     yield finding(
         "windows-gpu-unsupported",
         f"{build.name} cannot use a GPU on native Windows",
-        [f"unused: {gpus}"] * bool(gpus),
+        [f"unused: {gpus}"] if gpus else [],
         [Advice(wsl, "admin", (("wsl", "--install"),)), *_last_with_cuda(snapshot)],
         effect="no-gpus",
     )
 
 
-@stand_in("cpu-only-build", on_windows)
+@platform_variant("cpu-only-build", on_windows)
 def cpu_only_build(snapshot: Snapshot) -> Iterator[Finding]:
     build = any_build(snapshot)
     if not build.has("cuda-on-windows"):
@@ -75,7 +60,7 @@ def cpu_only_build(snapshot: Snapshot) -> Iterator[Finding]:
             Install(text, choice.requirements, new_release=True),
         ]
     summary = f"{build.name} is a CPU-only build, and cannot use a GPU"
-    evidence = [f"package: {build.distribution}"] * bool(build.distribution)
+    evidence = [f"package: {build.distribution}"] if build.distribution else []
     yield finding("cpu-only-build", summary, evidence, remedies, effect="no-gpus")
 
 
@@ -101,11 +86,12 @@ def msvc_runtime_missing(snapshot: Snapshot) -> Iterator[Finding]:
         again = ("conda", "install", "--force-reinstall", "--prefix", snapshot.conda.prefix)
         update = (*again, "vc14_runtime>=14.40")
         remedies = [Advice("update this environment's own copy of the runtime", commands=(update,))]
-        remedies += [replace(install, alternative=True)] * bool(failed)
+        if failed:
+            remedies.append(replace(install, alternative=True))
     yield finding("msvc-runtime-missing", summary, evidence, remedies, effect="import-fails")
 
 
-@stand_in("cpu-lacks-avx", on_windows, needs=("host",))
+@platform_variant("cpu-lacks-avx", on_windows, needs=("host",))
 def cpu_lacks_avx(snapshot: Snapshot) -> Iterator[Finding]:
     host, build = known(snapshot.host, "the CPU"), any_build(snapshot)
     if build.conda:
@@ -120,7 +106,7 @@ def cpu_lacks_avx(snapshot: Snapshot) -> Iterator[Finding]:
         )
 
 
-@stand_in("driver-not-loaded", on_windows, needs=("driver",))
+@platform_variant("driver-not-loaded", on_windows, needs=("driver",))
 def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
     driver, cards = known(snapshot.driver, "the driver"), card_count(snapshot)
     if not cards:
@@ -144,7 +130,7 @@ def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
-@stand_in("gpu-not-found", on_windows, needs=("driver",))
+@platform_variant("gpu-not-found", on_windows, needs=("driver",))
 def gpu_not_found(snapshot: Snapshot) -> Iterator[Finding]:
     if not snapshot.expect_gpu:
         raise Skip("no GPU was expected (see --expect-gpu)")
@@ -161,7 +147,7 @@ def gpu_not_found(snapshot: Snapshot) -> Iterator[Finding]:
         )
 
 
-@stand_in("nccl-unavailable", on_windows, needs=("driver",))
+@platform_variant("nccl-unavailable", on_windows, needs=("driver",))
 def nccl_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
     cuda_build(snapshot)
     if len(listed_gpus(snapshot)) < 2:

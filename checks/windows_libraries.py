@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from ntpath import basename, dirname, normcase
 
-from tfdoctor.causes import finding
-from tfdoctor.facts import view
-from tfdoctor.facts.build import Build
-from tfdoctor.facts.gpus import gpu_wanted
-from tfdoctor.facts.libraries import opened, was_not_found
-from tfdoctor.facts.machine import entries_naming, on_windows
-from tfdoctor.model import Effect, Finding
-from tfdoctor.registry import Skip, stand_in
-from tfdoctor.remedies import Advice, CondaInstall, EditPath, Remedy
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.native import Library
-from tfdoctor.versions import numbers
-from tfdoctor.wording import listed
+from tfdoctor.core.model import Effect, Finding
+from tfdoctor.core.remedies import Advice, CondaInstall, EditPath, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.native import Library
+from tfdoctor.core.versions import numbers
+from tfdoctor.core.wording import listed
+from tfdoctor.diagnosis.registry import Skip, platform_variant
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts import view
+from tfdoctor.knowledge.facts.build import Build
+from tfdoctor.knowledge.facts.gpus import gpu_wanted
+from tfdoctor.knowledge.facts.libraries import opened, was_not_found
+from tfdoctor.knowledge.facts.machine import entries_naming, on_windows
 
-from ._shared import cuda_build, known, where_gpu
+from ._shared import cuda_build, known, severity_if_gpu_needed
 
 _NEEDS = ("libraries", "search")
 _LEAVE_THE_STORE = Advice("use python.org's or conda's Python: the Microsoft Store's ignores PATH")
@@ -34,7 +34,7 @@ class _Failures:
     broken: dict[Library, str] = field(default_factory=dict)  # with the copy that was met
 
 
-@stand_in("cuda-library-missing", on_windows, needs=_NEEDS)
+@platform_variant("cuda-library-missing", on_windows, needs=_NEEDS)
 def cuda_library_missing(snapshot: Snapshot) -> Iterator[Finding]:
     build, missing = cuda_build(snapshot), _failures(snapshot).missing
     if missing:
@@ -43,13 +43,13 @@ def cuda_library_missing(snapshot: Snapshot) -> Iterator[Finding]:
             "cuda-library-missing",
             f"{build.name} cannot find {listed(names)}{_unless_no_gpu(snapshot)}",
             [*list(_other_versions(snapshot, names))[:3], _searched(snapshot)],
-            [*[_LEAVE_THE_STORE] * _is_from_store(snapshot), *_supply(snapshot, build)],
-            severity=where_gpu(snapshot),
+            [*([_LEAVE_THE_STORE] if _is_from_store(snapshot) else []), *_supply(snapshot, build)],
+            severity=severity_if_gpu_needed(snapshot),
             effect=_effect(snapshot, missing),
         )
 
 
-@stand_in("cuda-library-unreachable", on_windows, needs=_NEEDS)
+@platform_variant("cuda-library-unreachable", on_windows, needs=_NEEDS)
 def cuda_library_unreachable(snapshot: Snapshot) -> Iterator[Finding]:
     build, unreachable = cuda_build(snapshot), _failures(snapshot).unreachable
     if unreachable:
@@ -69,17 +69,17 @@ def cuda_library_unreachable(snapshot: Snapshot) -> Iterator[Finding]:
             f"{are} installed{_unless_no_gpu(snapshot)}",
             [*(f"found in: {folder}" for folder in folders), _searched(snapshot)],
             remedies,
-            severity=where_gpu(snapshot),
+            severity=severity_if_gpu_needed(snapshot),
             why="Windows looks for a DLL in a few fixed folders and on PATH, and nowhere else.",
             effect=_effect(snapshot, list(unreachable)),
         )
 
 
-@stand_in("cuda-library-broken", on_windows, needs=_NEEDS)
+@platform_variant("cuda-library-broken", on_windows, needs=_NEEDS)
 def cuda_library_broken(snapshot: Snapshot) -> Iterator[Finding]:
     build, broken = cuda_build(snapshot), _failures(snapshot).broken
     for dll, path in list(broken.items())[:1]:
-        evidence = [f"file: {path}"] * bool(path) + [f"loader: {dll.error}"]
+        evidence = ([f"file: {path}"] if path else []) + [f"loader: {dll.error}"]
         remedies = _replace(snapshot, build, path)
         cudnn = opened(snapshot, "cudnn")
         if was_not_found(dll):
@@ -91,12 +91,12 @@ def cuda_library_broken(snapshot: Snapshot) -> Iterator[Finding]:
             f"{build.name} cannot load {listed(each.soname for each in broken)}",
             evidence,
             remedies,
-            severity=where_gpu(snapshot),
+            severity=severity_if_gpu_needed(snapshot),
             effect=_effect(snapshot, list(broken)),
         )
 
 
-@stand_in("cudnn-version-mismatch", on_windows, needs=_NEEDS)
+@platform_variant("cudnn-version-mismatch", on_windows, needs=_NEEDS)
 def cudnn_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     build, dll = cuda_build(snapshot), opened(snapshot, "cudnn")
     if dll is None or dll.path is None:
@@ -109,7 +109,7 @@ def cudnn_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
             f"{need[0]}.x",
             [f"loaded: {dll.path}", *(f"hides: {path}" for path in _hidden(snapshot, dll.path))],
             _replace(snapshot, build, dll.path),
-            severity=where_gpu(snapshot),
+            severity=severity_if_gpu_needed(snapshot),
             effect="first-use-fails",
         )
 
@@ -199,7 +199,7 @@ def _replace(snapshot: Snapshot, build: Build, path: str) -> list[Remedy]:
     if hidden and on_path and "system32" not in path.lower():
         folder = dirname(hidden[0])
         return [EditPath(f"put {folder} first on PATH", "PATH", (folder,))]
-    in_the_way = [Advice(f"remove {path}, which Windows finds first")] * bool(path)
+    in_the_way = [Advice(f"remove {path}, which Windows finds first")] if path else []
     if hidden:
         return [*in_the_way]
     return [*in_the_way * (not on_path), *_supply(snapshot, build, again=True)]

@@ -2,24 +2,25 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.gpus import WSL_DRIVER_FOLDER, release_in_name
-from tfdoctor.facts.libraries import copies_of
-from tfdoctor.facts.machine import wsl_version
-from tfdoctor.fix import admin
-from tfdoctor.fix.library_cures import unhide
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, EditPath
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.machine import Driver, Nvml
-from tfdoctor.wording import size
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, EditPath
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.machine import Driver, Nvml
+from tfdoctor.core.wording import size
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.gpus import WSL_DRIVER_FOLDER, release_in_name
+from tfdoctor.knowledge.facts.libraries import copies_of
+from tfdoctor.knowledge.facts.machine import wsl_version
+from tfdoctor.knowledge.remedies import admin
+from tfdoctor.knowledge.remedies.libraries import remove_shadowing_path
 
 from ._driver import cuinit_line
+from ._platforms import WITHOUT_CUDA
 from ._shared import known
 
 
-@check("wsl1-no-gpu", needs=("host",))
+@check("wsl1-no-gpu", needs=("host",), not_on=WITHOUT_CUDA)
 def wsl1_no_gpu(snapshot: Snapshot) -> Iterator[Finding]:
     if wsl_version(snapshot) == 1:
         name = snapshot.variable("WSL_DISTRO_NAME") or "DISTRIBUTION"
@@ -31,7 +32,7 @@ def wsl1_no_gpu(snapshot: Snapshot) -> Iterator[Finding]:
         )
 
 
-@check("wsl-linux-driver", needs=("driver", "host"))
+@check("wsl-linux-driver", needs=("driver", "host"), not_on=WITHOUT_CUDA)
 def wsl_linux_driver(snapshot: Snapshot) -> Iterator[Finding]:
     _require_wsl2(snapshot)
     driver = known(snapshot.driver, "the driver")
@@ -49,7 +50,7 @@ def wsl_linux_driver(snapshot: Snapshot) -> Iterator[Finding]:
         is_linux = release_in_name(library) or (own and section.init not in (0, 34, -1))
         if not is_linux or "/stubs/" in (library.real_path or ""):
             continue
-        unhidden = unhide(snapshot, library.path or "")
+        unhidden = remove_shadowing_path(snapshot, library.path or "")
         folder = f"{WSL_DRIVER_FOLDER}lib"
         first = EditPath(f"put {folder} first on LD_LIBRARY_PATH", "LD_LIBRARY_PATH", (folder,))
         yield finding(
@@ -60,14 +61,14 @@ def wsl_linux_driver(snapshot: Snapshot) -> Iterator[Finding]:
                 *(f"hides: {c.path}" for c in own),
                 cuinit_line(driver),
             ],
-            unhidden or [*[first] * bool(own), admin.remove_linux_driver(snapshot)],
+            unhidden or [*([first] if own else []), admin.remove_linux_driver(snapshot)],
             severity="error" if section.init != 0 else "warning",
             scope="environment" if unhidden else "host",
             effect="no-gpus" if driver.init != 0 else None,
         )
 
 
-@check("pinned-memory-limited", needs=("host",))
+@check("pinned-memory-limited", needs=("host",), not_on=WITHOUT_CUDA)
 def pinned_memory_limited(snapshot: Snapshot) -> Iterator[Finding]:
     _require_wsl2(snapshot)
     pinned = known(snapshot.pinned, "it was not measured")

@@ -3,30 +3,39 @@
 from collections.abc import Iterator
 from posixpath import dirname
 
-from tfdoctor.causes import finding
-from tfdoctor.facts.build import Build
-from tfdoctor.facts.failures import library_failures
-from tfdoctor.facts.gpus import relevant_gpus
-from tfdoctor.facts.libraries import name_of, wheel_name
-from tfdoctor.fix.choose import cuda_wheels
-from tfdoctor.fix.cures import XLA_DATA_DIR, point_xla_at
-from tfdoctor.fix.library_cures import is_whole_toolkit, supply, wheel_pins
-from tfdoctor.matrix import load_matrix
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, CondaInstall, Install, Remedy
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.software import Ptxas, Xla
-from tfdoctor.versions import numbers, satisfies
-from tfdoctor.wording import listed
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, CondaInstall, Install, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.software import Ptxas, Xla
+from tfdoctor.core.versions import numbers, satisfies
+from tfdoctor.core.wording import listed
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import Build
+from tfdoctor.knowledge.facts.gpus import relevant_gpus
+from tfdoctor.knowledge.facts.libraries import name_of, wheel_name
+from tfdoctor.knowledge.facts.library_failures import library_failures
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.releases import cuda_wheels
+from tfdoctor.knowledge.remedies.libraries import install_libraries, is_whole_toolkit, wheel_pins
+from tfdoctor.knowledge.remedies.tensorflow import XLA_DATA_DIR, point_xla_at
 
-from ._shared import UNSOUND_INSTALL, cuda_build, known, too_old_for, where_gpu
+from ._platforms import WINDOWS_UNEXAMINED, WITHOUT_CUDA
+from ._shared import (
+    DAMAGED_INSTALL,
+    cuda_build,
+    known,
+    severity_if_gpu_needed,
+    too_old_for,
+)
 
-_UNLESS = UNSOUND_INSTALL[:2]
+_UNLESS = DAMAGED_INSTALL
 _LIBDEVICE = "/nvvm/libdevice/libdevice.10.bc"
 
 
-@check("libdevice-missing", needs=("xla",), unless=_UNLESS)
+@check(
+    "libdevice-missing", needs=("xla",), unless=_UNLESS, not_on=(*WITHOUT_CUDA, WINDOWS_UNEXAMINED)
+)
 def libdevice_missing(snapshot: Snapshot) -> Iterator[Finding]:
     build, xla = _subjects(snapshot)
     if xla.libdevice is None:
@@ -37,7 +46,12 @@ def libdevice_missing(snapshot: Snapshot) -> Iterator[Finding]:
         yield _absent(snapshot, build, "libdevice-missing", what, evidence, roots)
 
 
-@check("ptxas-missing", needs=("xla",), unless=("libdevice-missing", *_UNLESS))
+@check(
+    "ptxas-missing",
+    needs=("xla",),
+    unless=("libdevice-missing", *_UNLESS),
+    not_on=(*WITHOUT_CUDA, WINDOWS_UNEXAMINED),
+)
 def ptxas_missing(snapshot: Snapshot) -> Iterator[Finding]:
     build, xla = _subjects(snapshot)
     if xla.run.state != "ok":
@@ -48,7 +62,12 @@ def ptxas_missing(snapshot: Snapshot) -> Iterator[Finding]:
         yield _absent(snapshot, build, "ptxas-missing", "ptxas", evidence, roots)
 
 
-@check("ptxas-version-unsupported", needs=("xla",), unless=("gpu-too-new", *_UNLESS))
+@check(
+    "ptxas-version-unsupported",
+    needs=("xla",),
+    unless=("gpu-too-new", *_UNLESS),
+    not_on=(*WITHOUT_CUDA, WINDOWS_UNEXAMINED),
+)
 def ptxas_version_unsupported(snapshot: Snapshot) -> Iterator[Finding]:
     build, xla = _subjects(snapshot)
     rules, working = load_matrix().ptxas, [ptxas for ptxas in xla.ptxas if ptxas.version]
@@ -64,7 +83,9 @@ def ptxas_version_unsupported(snapshot: Snapshot) -> Iterator[Finding]:
             f"XLA would use ptxas {used.version}, which {reason}",
             [f"file: {used.path}"],
             _cure(snapshot, build, _roots_with_fit_ptxas(snapshot, build, xla), name_root=True),
-            severity=where_gpu(snapshot, "error" if used.version == rules.rejected else "warning"),
+            severity=severity_if_gpu_needed(
+                snapshot, "error" if used.version == rules.rejected else "warning"
+            ),
         )
 
 
@@ -112,9 +133,9 @@ def _absent(
     return finding(
         cause,
         f"XLA cannot find {what}, so {harm}",
-        [*evidence, f"searched: {'PATH, ' * (cause == 'ptxas-missing')}{searched}"],
+        [*evidence, f"searched: {'PATH, ' if cause == 'ptxas-missing' else ''}{searched}"],
         _cure(snapshot, build, roots, name_root=False),
-        severity=where_gpu(snapshot, "error" if always else "warning"),
+        severity=severity_if_gpu_needed(snapshot, "error" if always else "warning"),
         effect="first-use-fails",
     )
 
@@ -141,7 +162,9 @@ def _cure(snapshot: Snapshot, build: Build, roots: list[str], name_root: bool) -
             ]
         remedies = [Install(f"install {pinned[0]}", pinned)]
     else:
-        remedies = [r for r in supply(snapshot, build, ["nvcc"]) if isinstance(r, Install)]
+        remedies = [
+            r for r in install_libraries(snapshot, build, ["nvcc"]) if isinstance(r, Install)
+        ]
     return (
         remedies if searched and not name_root else [*remedies, point_xla_at(snapshot, wheel_root)]
     )

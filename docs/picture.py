@@ -6,10 +6,10 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from tfdoctor.diagnose import diagnose
-from tfdoctor.report import text
-from tfdoctor.report.layout import Layout
-from tfdoctor.snapshot.reading import load_snapshot
+from tfdoctor.core.snapshot.reading import load_snapshot
+from tfdoctor.diagnosis.report import diagnose
+from tfdoctor.output.layout import Layout
+from tfdoctor.output.report import text
 
 SNAPSHOT = "examples/snapshots/unreachable-library.json"
 COLUMNS = 92
@@ -31,7 +31,7 @@ def picture() -> str:
     report = diagnose(load_snapshot(Path(__file__).parents[1] / SNAPSHOT))
     console = Console(record=True, width=COLUMNS, file=io.StringIO())
     console.print(Text(f"$ tfdoctor check --snapshot {SNAPSHOT}"))
-    console.print(Text.from_ansi(text.render(report, Layout(COLUMNS, color=True)).rstrip()))
+    console.print(Text.from_ansi(text.laid_out(report, Layout(COLUMNS, color=True)).rstrip()))
     return console.export_svg(title="", code_format=FRAME, unique_id="report")
 
 

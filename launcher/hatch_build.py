@@ -1,13 +1,15 @@
-"""Chooses the `tfdoctor` command when the package is built.
+"""The two things that are made when the package is built: its command, and the subset of pynvml.
 
-Where there is bash, it is the launcher in this folder. Elsewhere, as on Windows, it is an ordinary
-entry point. A wheel cannot hold both, since installers let the entry point win.
+Where there is bash, the command is the launcher in this folder. Elsewhere, as on Windows, it is an
+ordinary entry point. A wheel cannot hold both, since installers let the entry point win.
 """
 
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,8 @@ from packaging.tags import platform_tags
 _HAS_BASH = sys.platform != "win32" and os.path.exists("/bin/bash")
 # bash prints a warning if LC_ALL names a locale that is not installed, as it often does over ssh.
 _WITHOUT_LOCALE = "-S -u LC_ALL _TFDOCTOR_LC_ALL=${LC_ALL} /bin/bash -p"
+_PYNVML = "tfdoctor/agent/probe/pynvml.py"
+_CALLERS_OF_PYNVML = ("tfdoctor/agent/probe/nvml.py", "tfdoctor/training/watch/gpu_reader.py")
 
 
 class EntryPoint(MetadataHookInterface):
@@ -25,11 +29,28 @@ class EntryPoint(MetadataHookInterface):
         metadata["scripts"] = {} if _HAS_BASH else {"tfdoctor": "tfdoctor.__main__:main"}
 
 
-class Launcher(BuildHookInterface):
+class GeneratedFiles(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        if not _HAS_BASH:
-            return
         self._folder = tempfile.TemporaryDirectory()
+        if version == "editable":
+            self._write_pynvml(Path(self.root, _PYNVML))
+        else:
+            subset = Path(self._folder.name, "pynvml.py")
+            self._write_pynvml(subset)
+            build_data["force_include"][str(subset)] = _PYNVML
+        if _HAS_BASH:
+            self._add_launcher(build_data)
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._folder.cleanup()
+
+    def _write_pynvml(self, path: Path) -> None:
+        cut = runpy.run_path(os.path.join(self.root, "launcher", "pynvml_subset.py"))["for_callers"]
+        whole = Path(find_spec("pynvml").origin).read_text("utf-8")
+        callers = [Path(self.root, name).read_text("utf-8") for name in _CALLERS_OF_PYNVML]
+        path.write_text(cut(whole, callers), "utf-8")
+
+    def _add_launcher(self, build_data: dict[str, Any]) -> None:
         launcher = Path(self._folder.name, "tfdoctor")
         launcher.write_bytes(_launcher(Path(self.root, "launcher", "tfdoctor").read_bytes()))
         launcher.chmod(0o755)
@@ -39,10 +60,6 @@ class Launcher(BuildHookInterface):
         }
         # So that Windows refuses this wheel, which would give it no command.
         build_data["tag"] = f"py3-none-{next(iter(platform_tags()))}"
-
-    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
-        if _HAS_BASH:
-            self._folder.cleanup()
 
 
 def _launcher(source: bytes) -> bytes:

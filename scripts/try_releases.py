@@ -23,10 +23,10 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
-from tfdoctor.matrix import load_matrix, matrix_path, read_matrix
-from tfdoctor.matrix.rows import Release, Tried
-from tfdoctor.matrix.table import rows_for
-from tfdoctor.versions import minor_of, numbers, satisfies
+from tfdoctor.core.versions import minor_of, numbers, satisfies
+from tfdoctor.knowledge.matrix import load_matrix, matrix_path, read_matrix
+from tfdoctor.knowledge.matrix.rows import Release, Tried
+from tfdoctor.knowledge.matrix.table import rows_for
 
 TRIAL = Path(__file__).with_name("training_trial.py")
 # With the last installers for each, since not every index says which Python a file needs.

@@ -1,9 +1,11 @@
+import compileall
 import os
 
 import pytest
 from hypothesis import settings
 
-from tests.support.environments import make_environment
+from tests.support.cli import ROOT
+from tests.support.environments import cpu_tensorflow, make_environment
 from tests.support.patients import copy_of, gpu_tensorflow
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -12,6 +14,12 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--heavy", action="store_true", help="also run the tests marked heavy")
+
+
+def pytest_sessionstart(session):
+    """Under `ulimit -f`, which some tests set, Python can leave a .pyc that is cut short."""
+    for package in ("tfdoctor", "checks"):
+        compileall.compile_dir(ROOT / package, quiet=1)
 
 
 def pytest_collection_modifyitems(config, items):
@@ -42,3 +50,8 @@ def patient():
     """A healthy copy of real TensorFlow, on a simulated host with two GPUs."""
     with copy_of(gpu_tensorflow()) as copy:
         yield copy
+
+
+@pytest.fixture(scope="session")
+def python():
+    return cpu_tensorflow() / "bin" / "python"

@@ -3,16 +3,16 @@
 import _thread
 import sys
 
-from tfdoctor.errors import INTERRUPTED
+from tfdoctor.core.errors import INTERRUPTED
 
 
 def main() -> None:
     _thread.stack_size(4 << 20)  # or each thread takes `ulimit -s`, which may be all of `ulimit -v`
     try:
-        from tfdoctor import isolation
+        from tfdoctor.core import isolation
 
         isolation.arrange_path()
-        from tfdoctor import inheritance
+        from tfdoctor.core import inheritance
 
         inheritance.take_over()
         from tfdoctor.cli import app

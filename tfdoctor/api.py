@@ -2,20 +2,24 @@
 
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Literal, get_args
 
-from tfdoctor import model, notebook
-from tfdoctor import report as formats
-from tfdoctor.bundle import Depth
-from tfdoctor.collect import ProbeRun
-from tfdoctor.diagnose import diagnose
-from tfdoctor.errors import InputError, TfdoctorError
-from tfdoctor.facts.completeness import was_interrupted
-from tfdoctor.model import CheckResult, Finding, Verdict
-from tfdoctor.selection import Selection
-from tfdoctor.target import Target
-from tfdoctor.wording import shell_word
+from msgspec.structs import replace
+
+from tfdoctor.collect import own_process
+from tfdoctor.collect.find_python import Target
+from tfdoctor.collect.probe import ProbeOptions, ProbeRun
+from tfdoctor.core import model
+from tfdoctor.core.errors import InputError, TfdoctorError
+from tfdoctor.core.model import CheckResult, Finding, Verdict
+from tfdoctor.core.wording import shell_word
+from tfdoctor.diagnosis.checking import run_checks
+from tfdoctor.diagnosis.options import ReportOptions
+from tfdoctor.diagnosis.report import Addition, build_report
+from tfdoctor.diagnosis.running_process import process_findings
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.knowledge.facts.completeness import was_interrupted
+from tfdoctor.output.rendering import render
 
 __all__ = ["CheckResult", "Finding", "Report", "TfdoctorError", "Verdict", "check"]
 
@@ -41,7 +45,7 @@ class Report(model.Report):
     def render(self, format_name: Format = "text") -> str:
         if format_name not in get_args(Format):
             raise InputError(f"no format is called {format_name!r}: {', '.join(get_args(Format))}")
-        return formats.render(self, format_name)
+        return render(self, format_name)
 
     def __str__(self) -> str:
         return self.render().rstrip()
@@ -70,25 +74,25 @@ def check(
     selection = Selection.parse(_as_list(only), _as_list(skip))
     is_loaded = "tensorflow" in sys.modules
     if is_loaded:
-        selection = replace(selection, skip=selection.skip | _NEED_A_FREE_GPU)
-    depth = Depth(not quick, selection.wants("training-failed"), timeout)
-    path = [entry for entry in sys.path if isinstance(entry, str)]
-    run = ProbeRun(Target(sys.executable, notebook.effective_variables()), depth, user_path=path)
+        selection = selection._replace(skip=selection.skip | _NEED_A_FREE_GPU)
+    run = ProbeRun(
+        Target(sys.executable, own_process.effective_variables()),
+        ProbeOptions(not quick, selection.wants("training-failed"), timeout),
+        user_path=[entry for entry in sys.path if isinstance(entry, str)],
+    )
     try:
         snapshot = replace(run.snapshot(), expect_gpu=expect_gpu)
     finally:
         run.stop()
     if was_interrupted(snapshot):
         raise KeyboardInterrupt
-    report = diagnose(snapshot, selection)
-    own = [f for f in notebook.findings(snapshot, report.findings) if selection.wants(f.id)]
-    report = replace(
-        report,
-        findings=model.by_severity([*report.findings, *own]),
-        facts=(*report.facts, *[_ALREADY_LOADED] * is_loaded),
-        next_step=report.next_step and f"{report.next_step} --python {shell_word(sys.executable)}",
+    same_target = f" --python {shell_word(sys.executable)}"
+    diagnosis = run_checks(snapshot, ReportOptions(selection, same_target=same_target))
+    of_this_process = Addition(
+        findings=tuple(process_findings(own_process.record(), snapshot, diagnosis.findings)),
+        facts=(_ALREADY_LOADED,) if is_loaded else (),
     )
-    return Report(**vars(report))
+    return Report(**vars(build_report(diagnosis, of_this_process)))
 
 
 def _as_list(names: str | Iterable[str]) -> list[str]:

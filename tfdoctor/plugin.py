@@ -1,12 +1,12 @@
 """All that a check of your own needs. docs/writing-a-check.md shows how it fits together."""
 
-from tfdoctor.causes import Cause, add_cause, finding
-from tfdoctor.facts.build import Build, installed_build
-from tfdoctor.facts.packages import installed
-from tfdoctor.model import Finding
-from tfdoctor.registry import Skip, check
-from tfdoctor.remedies import Advice, CondaInstall, EditPath, Install, Remove, SetVariable
-from tfdoctor.snapshot import Snapshot
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, CondaInstall, EditPath, Install, Remove, SetVariable
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import Cause, add_cause, finding
+from tfdoctor.knowledge.facts.build import Build, installed_build
+from tfdoctor.knowledge.facts.packages import installed
 
 __all__ = [
     "Advice",

@@ -6,11 +6,10 @@ import sys
 import pytest
 
 import tfdoctor
-
-from ..support.cli import ROOT
-from ..support.cuda_wheels import cuda_library
-from ..support.environments import cpu_tensorflow, site_packages
-from ..support.patients import gpu_tensorflow
+from tests.support.cli import ROOT
+from tests.support.cuda_wheels import cuda_library
+from tests.support.environments import cpu_tensorflow, site_packages
+from tests.support.patients import gpu_tensorflow
 
 
 def test_importing_tfdoctor_loads_nothing_else():

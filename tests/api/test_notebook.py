@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpec
 
-from ..support.environments import cpu_tensorflow, make_environment, site_packages
-from ..support.hosts import A100, Host
+from tests.support.environments import cpu_tensorflow, make_environment, site_packages
+from tests.support.hosts import A100, Host
 
 STATE = """
 import gc, os, signal, sys, threading, warnings, logging

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from ..support.cli import ROOT, report_of, tfdoctor
-from ..support.environments import uv_pip
-from ..support.hosts import write
-from ..support.snapshots import CPU_LAPTOP
+from tests.support.cli import ROOT, report_of, tfdoctor
+from tests.support.environments import uv_pip
+from tests.support.hosts import write
+from tests.support.snapshots import CPU_LAPTOP
 
 RETIRED = "campus-module-retired"
 START = """

@@ -2,10 +2,10 @@ import pytest
 
 from tests.checks.cases import CASES
 from tests.support import snapshots
-from tfdoctor.registry import load_checks
+from tfdoctor.diagnosis.registry import load_checks
 
 each_case = pytest.mark.parametrize("case", CASES, ids=[case.id for case in CASES])
-# Their cases are in tests/platforms.
+# Their cases are in test_windows.py and test_without_cuda.py.
 OTHER_PLATFORMS = ("windows", "apple", "rocm")
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.snapshots import CPU_LAPTOP, HEALTHY, Recorded
-from tfdoctor.model import Verdict
+from tfdoctor.core.model import Verdict
 
 SECTIONS = [name for name, value in HEALTHY.data.items() if isinstance(value, dict | list)]
 

@@ -15,7 +15,7 @@ import pytest
 from tests.support.environments import site_packages
 from tests.support.hosts import SERVER, write
 from tests.support.processes import wait_until, with_usual_ctrl_c
-from tfdoctor import interrupts
+from tfdoctor.collect import interrupts
 
 # Run by tfdoctor's own Python: it stops at a chosen call, until the test lets it go on.
 PAUSE = """
@@ -73,7 +73,9 @@ def assert_cut_short(running, prefix):
     wait_until(lambda: not processes_of(prefix))
 
 
-@pytest.mark.parametrize("place", ["tfdoctor.output.progress", "tfdoctor.registry.load_checks"])
+@pytest.mark.parametrize(
+    "place", ["tfdoctor.output.progress.spinner", "tfdoctor.diagnosis.registry.load_checks"]
+)
 def test_while_tfdoctor_still_loads_it_reports_what_has_arrived(empty, tmp_path, place):
     variables, paused = pausing_at(place, tmp_path)
     with started("check", empty, env=variables) as running:
@@ -85,7 +87,7 @@ def test_while_tfdoctor_still_loads_it_reports_what_has_arrived(empty, tmp_path,
 
 @pytest.mark.parametrize("command", ["check", "snapshot"])
 def test_while_it_waits_for_a_hung_driver_it_reports_what_has_arrived(empty, tmp_path, command):
-    variables, paused = pausing_at("tfdoctor.collect._wait", tmp_path)
+    variables, paused = pausing_at("tfdoctor.collect.runner.output", tmp_path)
     with started(command, empty, env=variables) as running:
         wait_until(lambda: paused.exists() and len(processes_of(empty)) >= 3)
         paused.unlink()
@@ -100,7 +102,7 @@ def test_while_it_waits_for_a_hung_driver_it_reports_what_has_arrived(empty, tmp
 
 @pytest.mark.parametrize("command", ["check", "fix", "matrix", "snapshot"])
 def test_it_is_not_lost_when_the_probe_has_just_answered(empty, tmp_path, command):
-    variables, paused = pausing_at("tfdoctor.collect.stop", tmp_path)
+    variables, paused = pausing_at("tfdoctor.collect.runner.stop", tmp_path)
     with started(command, empty, hangs=False, env=variables) as running:
         wait_until(paused.exists)
         running.send_signal(signal.SIGINT)
@@ -120,7 +122,7 @@ def test_during_start_up_it_gives_no_traceback(empty, tmp_path):
 
 
 def test_a_background_job_goes_on_ignoring_it(empty, tmp_path):
-    variables, paused = pausing_at("tfdoctor.registry.load_checks", tmp_path)
+    variables, paused = pausing_at("tfdoctor.diagnosis.registry.load_checks", tmp_path)
     ignoring = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)}
     with started("check", empty, hangs=False, env=variables, **ignoring) as running:
         wait_until(paused.exists)

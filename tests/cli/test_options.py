@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.cli import TFDOCTOR, assert_refused, faults, report_of, tfdoctor
 from tests.support.snapshots import CPU_LAPTOP, HEALTHY
-from tfdoctor import __version__
 from tfdoctor.cli.app import command_names
+from tfdoctor.core import __version__
 
 
 @pytest.fixture

@@ -1,14 +1,7 @@
 import pytest
 
-from tests.support.environments import cpu_tensorflow
-
-from .sshd import SSHD, ssh_nodes
-from .support import require
-
-
-@pytest.fixture(scope="session")
-def python():
-    return cpu_tensorflow() / "bin" / "python"
+from tests.cluster.sshd import SSHD, ssh_nodes
+from tests.support.clusters import require
 
 
 @pytest.fixture

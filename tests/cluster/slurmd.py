@@ -5,9 +5,8 @@ import shlex
 import subprocess
 from contextlib import contextmanager
 
+from tests.support.clusters import prefix_of
 from tests.support.processes import wait_until
-
-from .support import prefix_of
 
 PROGRAMS = ("munged", "slurmctld", "slurmd", "srun", "ip", "unshare", "nsenter")
 

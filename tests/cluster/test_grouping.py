@@ -7,9 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.support.cli import assert_refused, faults, report_of, tfdoctor
-from tfdoctor.bench.target.main import ANSWER
-
-from .support import (
+from tests.support.clusters import (
     SAMPLES,
     groups_of,
     recorded,
@@ -19,6 +17,7 @@ from .support import (
     with_hostile_text,
     write_snapshots,
 )
+from tfdoctor.agent.bench.main import ANSWER
 
 
 def audit_of(folder, *arguments):
@@ -235,7 +234,7 @@ def test_bench_flags_nodes_well_below_the_median_of_their_own_model(tmp_path):
         (["--from", "."], "holds no snapshot"),
         (["--from", ".", "--slurm"], "--slurm does not go with --from"),
         (["--from", ".", "--gres", "gpu:1"], "--gres needs --slurm"),
-        (["--from", ".", "--timeout", "nan"], "must be numbers"),
+        (["--from", ".", "--timeout", "nan"], "must be a number"),
         (["--slurm"], "--slurm needs sinfo"),
         (["--nodes", "n1"], "cannot run ssh"),
     ],

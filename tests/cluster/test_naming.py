@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tfdoctor.cluster.nodesets import MOST_NODES, chosen_nodes, expand, fold
 from tfdoctor.cluster.slurm import Listing
-from tfdoctor.errors import InputError
+from tfdoctor.core.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,11 @@ from dataclasses import replace
 
 import pytest
 
+from tests.cluster.slurmd import PROGRAMS, slurm_cluster
 from tests.support.cli import ROOT, TFDOCTOR, assert_refused, faults, report_of, tfdoctor
+from tests.support.clusters import groups_of, require, statuses, unavailable
 from tests.support.hosts import A100, SERVER, Host, write
 from tests.support.processes import wait_until, with_usual_ctrl_c
-
-from .slurmd import PROGRAMS, slurm_cluster
-from .support import groups_of, require, statuses, unavailable
 
 HEALTH_CHECK = ROOT / "examples" / "slurm" / "health-check"
 HOSTS = {

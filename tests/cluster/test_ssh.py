@@ -11,13 +11,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.cluster.sshd import BANNER
 from tests.support.cli import TFDOCTOR, assert_refused, faults, report_of, tfdoctor
+from tests.support.clusters import SAMPLES, groups_of, prefix_of, require, statuses, unavailable
 from tests.support.environments import NEWEST, shared_environment, site_packages
 from tests.support.hosts import A100, LAPTOP, SERVER, Host, write
 from tests.support.processes import is_alive, wait_until, with_usual_ctrl_c
-
-from .sshd import BANNER
-from .support import SAMPLES, groups_of, prefix_of, require, statuses, unavailable
 
 OLD_DRIVER = replace(SERVER, driver="470.57.02", cuda=11040)
 BAD_MEMORY = Host((A100, replace(A100, ecc_errors=2)))

@@ -11,9 +11,9 @@ from tests.support.environments import CACHE
 from tests.support.hosts import LAPTOP, SERVER
 from tests.support.patients import Patient, scratch_folder
 from tests.support.sandbox import Sandbox, contents_of
-from tfdoctor.facts.conda import conda_name
-from tfdoctor.matrix import load_matrix
-from tfdoctor.remedies import CondaInstall, Remove
+from tfdoctor.core.remedies import CondaInstall, Remove
+from tfdoctor.knowledge.facts.conda import conda_name
+from tfdoctor.knowledge.matrix import load_matrix
 
 pytestmark = pytest.mark.heavy
 CPU_BUILD = ("python=3.11", "tensorflow=2.14.0=cpu*", "numpy<2")

@@ -7,18 +7,19 @@ import pytest
 
 from tests.checks.cases import CPU_ON_SERVER, NO_TENSORFLOW
 from tests.support.snapshots import CPU_LAPTOP, HEALTHY, HEALTHY_2_15, SITE, Recorded
-from tfdoctor.causes import finding
-from tfdoctor.fix import sh, text
+from tfdoctor.core.remedies import CondaInstall, EditPath, Install, SetVariable
 from tfdoctor.fix.planner import make_plan
-from tfdoctor.matrix import load_matrix
-from tfdoctor.remedies import CondaInstall, EditPath, Install, SetVariable
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.output.plan import sh
+from tfdoctor.output.rendering import render
 
 OLD_DRIVER = Recorded.named("driver-too-old")
 DATA_DIR = "--xla_gpu_cuda_data_dir="
 
 
 def words(plan):
-    return " ".join(text.render(plan).split())
+    return " ".join(render(plan, "text").split())
 
 
 def commands(plan):
@@ -32,7 +33,7 @@ def plan_with(recorded, cause, *remedies):
 
 def value_after(plan, name, value, shell):
     variables = {"PATH": os.environ["PATH"]} | ({} if value is None else {name: value})
-    script = f'set -u\n{sh.render(plan)}\n{sh.render(plan)}\nprintf %s "${name}"'
+    script = f'set -u\n{render(plan, "sh")}\n{render(plan, "sh")}\nprintf %s "${name}"'
     return subprocess.check_output([shell, "-c", script], env=variables, text=True)
 
 

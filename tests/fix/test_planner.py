@@ -12,9 +12,8 @@ from tests.support.snapshots import (
     Recorded,
     not_found,
 )
-from tfdoctor.fix import json as json_plan
-from tfdoctor.fix import text
-from tfdoctor.fix.sh import command_line
+from tfdoctor.output.plan.sh import command_line
+from tfdoctor.output.rendering import render
 
 PIP = "/srv/envs/tf/bin/python -m pip"
 BOUNDED = "--constraint tried-versions.txt"
@@ -27,7 +26,7 @@ def commands(recorded):
 
 
 def words(recorded):
-    return " ".join(text.render(recorded.plan()).split())
+    return " ".join(render(recorded.plan(), "text").split())
 
 
 def test_a_healthy_machine_has_nothing_to_fix():
@@ -36,7 +35,7 @@ def test_a_healthy_machine_has_nothing_to_fix():
 
 @pytest.mark.parametrize("case", CASES, ids=[case.id for case in CASES])
 def test_every_fault_has_a_step_and_a_note_has_none(case):
-    steps = json.loads(json_plan.render(case.fires.plan()))["steps"]
+    steps = json.loads(render(case.fires.plan(), "json"))["steps"]
     assert any(case.id in step["cures"] for step in steps) == (case.severity != "info")
     assert not [line for line in commands(case.fires) if "sudo" in line]
 

@@ -7,8 +7,8 @@ import pytest
 from tests.support.hosts import write
 from tests.support.sandbox import Sandbox, contents_of, make_wheels
 from tests.support.snapshots import CONDA_LAPTOP, HEALTHY
-from tfdoctor.fix.sh import command_line
-from tfdoctor.remedies import Install, Remove
+from tfdoctor.core.remedies import Install, Remove
+from tfdoctor.output.plan.sh import command_line
 
 MANIFEST = """\
 [project]

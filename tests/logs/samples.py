@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from tfdoctor.datafile import read_yaml
+from tfdoctor.knowledge.datafile import read_yaml
 from tfdoctor.logs import LogScanner, explain_text
 
-_BY_CAUSE = read_yaml(Path(__file__).with_name("samples.yaml"))
+_BY_CAUSE = read_yaml(Path(__file__).with_name("samples.yaml"), dict)
 LOOK_ALIKES = _BY_CAUSE.pop("no-fault")
 SAMPLES = [(cause, log) for cause, logs in _BY_CAUSE.items() for log in logs]
 

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.logs.samples import CUDNN, CUDNN_SUMMARY
-from tfdoctor.errors import InputError
+from tfdoctor.core.errors import InputError
+from tfdoctor.diagnosis.log_report import explain_file
+from tfdoctor.diagnosis.selection import Selection
 from tfdoctor.logs import notebook
-from tfdoctor.logs.explanation import explain_file
-from tfdoctor.selection import Selection
 
 LOG = f"Epoch 1/3\n12/90 {'━' * 20} 3s\n{CUDNN}"
 

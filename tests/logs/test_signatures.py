@@ -4,13 +4,13 @@ import textwrap
 import pytest
 
 from tests.logs.samples import LOOK_ALIKES, SAMPLES, faults, ids, scanned
-from tfdoctor import causes
-from tfdoctor.causes import Cause, catalogue
-from tfdoctor.errors import TfdoctorError
-from tfdoctor.logs.measures import MEASURES
+from tfdoctor.core.errors import TfdoctorError
+from tfdoctor.knowledge import causes
+from tfdoctor.knowledge.causes import Cause, catalogue
+from tfdoctor.logs.normalize import clean, normalize
+from tfdoctor.logs.numeric_clues import MEASURES
 from tfdoctor.logs.root_causes import root_causes
 from tfdoctor.logs.signatures import all_signatures
-from tfdoctor.logs.squeeze import clean, squeeze
 
 
 def each_line(log, change):
@@ -75,7 +75,7 @@ def test_every_signature_has_a_sample():
 
 def test_the_index_of_anchors_hides_no_match():
     for _, log in SAMPLES:
-        text = squeeze(clean(log.encode()))
+        text = normalize(clean(log.encode()))
         for template in (t for signature in all_signatures() for t in signature.templates):
             if template.anchors and template.pattern.search(text):
                 assert any(anchor in text for anchor in template.anchors), template.text
@@ -111,7 +111,7 @@ def test_a_plugin_can_bring_signatures(add_cause):
 @pytest.mark.parametrize(
     ("name", "signature", "complaint"),
     [
-        ("misspelt-key", {"txet": ["quota"]}, "unknown key 'txet'"),
+        ("misspelt-key", {"txet": ["quota"]}, "unknown field `txet`"),
         ("unknown-kind", {"text": ["quota of {amount:bytes}"]}, "'bytes' is not a kind"),
         ("no-plain-text", {"text": ["{amount:size}"]}, "has no plain text"),
     ],

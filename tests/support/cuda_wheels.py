@@ -9,9 +9,8 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from tfdoctor.versions import numbers
-
-from .environments import CACHE, NEWEST, OWN_PYTHON, tried_versions
+from tests.support.environments import CACHE, NEWEST, OWN_PYTHON, tried_versions
+from tfdoctor.core.versions import numbers
 
 CUDNN_PARTS = "graph ops cnn adv heuristic engines_precompiled engines_runtime_compiled".split()  # noqa: SIM905
 LIBRARIES = {

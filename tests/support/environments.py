@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from tfdoctor.matrix import load_matrix
+from tfdoctor.knowledge.matrix import load_matrix
 
 CACHE = Path(os.environ.get("TFDOCTOR_TEST_CACHE") or Path.home() / ".cache" / "tfdoctor-tests")
 # The newest TensorFlow has wheels for every Python that tfdoctor itself runs on.

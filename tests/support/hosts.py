@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from .environments import CACHE
+from tests.support.environments import CACHE
 
 SOURCES = Path(__file__).parent / "driver"
 MIB = 1 << 20

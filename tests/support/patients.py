@@ -13,10 +13,10 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from .cli import TFDOCTOR, report_of, tfdoctor
-from .cuda_wheels import wheelhouse
-from .environments import CACHE, NEWEST, shared_environment, site_packages, uv_pip
-from .hosts import SERVER, Host
+from tests.support.cli import TFDOCTOR, report_of, tfdoctor
+from tests.support.cuda_wheels import wheelhouse
+from tests.support.environments import CACHE, NEWEST, shared_environment, site_packages, uv_pip
+from tests.support.hosts import SERVER, Host
 
 _ASK = """
 import gc, os

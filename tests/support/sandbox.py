@@ -11,17 +11,15 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from tfdoctor.bundle import Depth
-from tfdoctor.causes import finding
-from tfdoctor.collect import ProbeRun
-from tfdoctor.fix import sh
+from tests.support.cuda_wheels import write_wheel
+from tests.support.environments import make_environment, site_packages
+from tests.support.hosts import write
+from tfdoctor.collect.find_python import Target
+from tfdoctor.collect.probe import ProbeOptions, ProbeRun
+from tfdoctor.core.remedies import Install, Link, Remove
 from tfdoctor.fix.planner import make_plan
-from tfdoctor.remedies import Install, Link, Remove
-from tfdoctor.target import Target
-
-from .cuda_wheels import write_wheel
-from .environments import make_environment, site_packages
-from .hosts import write
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.output.rendering import render
 
 MANY_FILES = 1500
 # The stand-in imports only while `core` works, as TensorFlow does with NumPy.
@@ -135,9 +133,9 @@ class Sandbox:
         return [Remove("remove", ("local",)), Install("install", ("core==2.0",)), link]
 
     def write_script(self, *remedies):
-        run = ProbeRun(Target(self.python, os.environ | self.variables), Depth())
+        run = ProbeRun(Target(self.python, os.environ | self.variables), ProbeOptions())
         fault = finding("dependency-conflict", remedies=remedies or self.usual_remedies())
-        (self.folder / "fix.sh").write_text(sh.render(make_plan(run.snapshot(), [fault])))
+        (self.folder / "fix.sh").write_text(render(make_plan(run.snapshot(), [fault]), "sh"))
 
     def fix(self, *remedies):
         self.write_script(*remedies)

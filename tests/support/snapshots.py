@@ -3,15 +3,14 @@
 import copy
 import json
 
-from tfdoctor.diagnose import diagnose
+from tests.support.cli import ROOT
+from tfdoctor.core.snapshot.reading import parse_snapshot
+from tfdoctor.diagnosis.report import diagnose
 from tfdoctor.fix.planner import make_plan
-from tfdoctor.snapshot.reading import parse_snapshot
-
-from .cli import ROOT
 
 PREFIX = "/srv/envs/tf"
 SITE = f"{PREFIX}/lib/python3.11/site-packages"
-FOLDERS = (ROOT / "examples" / "snapshots", ROOT / "tests" / "checks" / "recorded")
+FOLDERS = (ROOT / "examples" / "snapshots", ROOT / "tests" / "support" / "recorded")
 
 
 class Recorded:

@@ -11,9 +11,9 @@ from typing import Annotated
 
 import typer
 
-from tfdoctor import __version__
-from tfdoctor.errors import InputError, TfdoctorError
-from tfdoctor.wording import printable
+from tfdoctor.core import __version__
+from tfdoctor.core.errors import InputError, TfdoctorError
+from tfdoctor.core.wording import printable
 
 # Each is a module of `commands`.
 _COMMANDS = {
@@ -95,9 +95,9 @@ def _drop_unwritten_output() -> None:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from tfdoctor.output import emit
+        from tfdoctor.output.writing import write
 
-        emit(f"tfdoctor {__version__}\n", None)
+        write(f"tfdoctor {__version__}\n", None)
         raise typer.Exit
 
 

@@ -2,28 +2,31 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from tfdoctor.bundle import Depth
+from msgspec.structs import replace
+
+from tfdoctor.agent.transaction.change import Result, Transaction, undo
+from tfdoctor.agent.transaction.common import Data, command_text, say
+from tfdoctor.agent.transaction.undo_script import undo_words
+from tfdoctor.agent.transaction.variables import with_exports
 from tfdoctor.cli.examining import examine
-from tfdoctor.diagnose import diagnose
-from tfdoctor.errors import InputError
-from tfdoctor.fix import text
-from tfdoctor.fix.job import job_for, transaction_sources
-from tfdoctor.fix.json import plan_data
+from tfdoctor.collect.bundle import sources_for
+from tfdoctor.collect.find_python import Target
+from tfdoctor.collect.probe import ProbeOptions
+from tfdoctor.core.errors import InputError
+from tfdoctor.core.model import Finding, Report, Severity
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.wording import listed, printable
+from tfdoctor.diagnosis.checking import run_checks
+from tfdoctor.diagnosis.options import ReportOptions
+from tfdoctor.diagnosis.report import Addition, build_report, diagnose
+from tfdoctor.fix.job import ENTRY, job_for
 from tfdoctor.fix.plan import NEW_ENVIRONMENT, Plan
 from tfdoctor.fix.planner import make_plan
-from tfdoctor.fix.transaction.change import Result, Transaction, undo
-from tfdoctor.fix.transaction.common import Data, command_text, say
-from tfdoctor.fix.transaction.program import undo_words
-from tfdoctor.fix.transaction.variables import with_exports
-from tfdoctor.model import Report, Severity
-from tfdoctor.output import emit, emit_report, layout_for
-from tfdoctor.selection import Selection
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.target import Target
-from tfdoctor.wording import listed, printable
+from tfdoctor.output.plan.json import plan_data
+from tfdoctor.output.rendering import show
 
 
 @dataclass
@@ -32,16 +35,15 @@ class Application:
     snapshot: Snapshot
     report: Report
     plan: Plan
-    depth: Depth
-    selection: Selection
-    same_target: str  # the options that name it
+    probe: ProbeOptions
+    report_options: ReportOptions
 
     def run(self, yes: bool, format_name: str, output: Path | None, fail_on: Severity) -> int:
         """Only the second check's report goes to standard output."""
         unfinished = self.snapshot.python.unfinished_fix if self.snapshot.python else None
         if unfinished and unfinished.is_running:
             raise InputError("another fix is changing this environment right now")
-        emit(text.render(self.plan, layout_for(None, sys.stderr)), None, sys.stderr)
+        show(self.plan, "text", None, stream=sys.stderr)
         job, result = job_for(self.plan), Result()
         must_go_back = unfinished is not None and unfinished.has_changed_files
         if (job or must_go_back) and not (yes or _confirmed()):
@@ -51,18 +53,17 @@ class Application:
         self._after = self.snapshot
         if unfinished and must_go_back:
             undo(unfinished.folder)
-            self._after = examine(self.find_target(), self.depth, self.snapshot.expect_gpu)
+            self._after = examine(self.find_target(), self.probe, self.snapshot.expect_gpu)
         elif job:
-            transaction = Transaction(
-                job, dict(self.find_target().variables), transaction_sources()
-            )
+            transaction = Transaction(job, dict(self.find_target().variables), sources_for(ENTRY))
             result = transaction.run(lambda: self._second_check(job))
         if result.signal:
             return 128 + result.signal
         after = self.snapshot if result.failure else self._after
-        report = diagnose(after, self.selection)
+        diagnosis = run_checks(after, self.report_options)
+        report = build_report(diagnosis, self._outcome(after, diagnosis.findings, result))
         say("")
-        emit_report(self._outcome(after, report, result), format_name, output)
+        show(report, format_name, output)
         return max(report.exit_status(fail_on), int(result.failure is not None))
 
     def _second_check(self, job: Data) -> str | None:
@@ -78,13 +79,15 @@ class Application:
         return f"training worked before, and now: {failure}" if worked and failure else None
 
     def _examine_changed(self, target: Target) -> Snapshot:
-        snapshot = examine(target, replace(self.depth, live=True), self.snapshot.expect_gpu)
+        snapshot = examine(target, self.probe._replace(live=True), self.snapshot.expect_gpu)
         # The unfinished fix that the probe sees is this one.
         python = snapshot.python and replace(snapshot.python, unfinished_fix=None)
         return replace(snapshot, python=python)
 
-    def _outcome(self, snapshot: Snapshot, report: Report, result: Result) -> Report:
-        left = [finding.id for finding in report.findings if finding.reaches("warning")]
+    def _outcome(
+        self, snapshot: Snapshot, findings: tuple[Finding, ...], result: Result
+    ) -> Addition:
+        left = [finding.id for finding in findings if finding.reaches("warning")]
         was_seen_to_import = snapshot.live is not None and snapshot.live.imported
         cured = [cause for cause in self.plan.reasons if cause not in left and was_seen_to_import]
         facts = [("Cured", listed(cured) or "nothing"), ("Left", listed(left) or "nothing")]
@@ -95,10 +98,10 @@ class Application:
             facts.append(("Undo", printable(command_text(undo_command))))
         if undo_command and self.plan.target and self.plan.target.create:
             facts.append(("Use it", f"run your programs with {NEW_ENVIRONMENT}/bin/python"))
-        next_step = report.next_step and report.next_step + self.same_target
-        rest = make_plan(snapshot, report.findings)
+        next_step = ""
+        rest = make_plan(snapshot, findings)
         if rest.runnable and not job_for(rest) and "fix-unfinished" not in left:
-            script = f"tfdoctor fix --format sh{self.same_target}"
+            script = f"tfdoctor fix --format sh{self.report_options.same_target}"
             next_step = f'Only your shell can set its variables: eval "$({script})"'
         summary = {
             "cured": cured,
@@ -107,9 +110,7 @@ class Application:
             "failure": result.failure,
             "plan": plan_data(self.plan),
         }
-        return replace(
-            report, facts=(*report.facts, *facts), next_step=next_step, extra={"fix": summary}
-        )
+        return Addition(facts=tuple(facts), next_step=next_step, extra={"fix": summary})
 
 
 def _failure_on_first_use(snapshot: Snapshot) -> str | None:

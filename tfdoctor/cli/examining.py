@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tfdoctor.bundle import Depth
-from tfdoctor.collect import ProbeRun
-from tfdoctor.errors import InputError, TfdoctorError
-from tfdoctor.interrupts import CtrlC
-from tfdoctor.selection import Selection
-from tfdoctor.target import Target, find_target
-from tfdoctor.wording import shell_word
+from msgspec.structs import replace
+
+from tfdoctor.collect.find_python import Target, find_target
+from tfdoctor.collect.interrupts import CtrlC
+from tfdoctor.collect.probe import ProbeOptions, ProbeRun
+from tfdoctor.core.errors import InputError, TfdoctorError
+from tfdoctor.core.wording import shell_word
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.output.progress import spinner
 
 if TYPE_CHECKING:
-    from tfdoctor.snapshot import Snapshot
+    from tfdoctor.core.snapshot import Snapshot
+    from tfdoctor.diagnosis.policy import Policy
 
 _STEPS = {
     "import": "Importing TensorFlow",
@@ -28,8 +30,16 @@ _STEPS = {
 }
 
 
-def depth_for(quick: bool, selection: Selection, timeout: float) -> Depth:
-    return Depth(not quick, not quick and selection.wants("training-failed"), timeout)
+def policy_in(path: Path | None) -> "Policy | None":
+    if path is None:
+        return None
+    from tfdoctor.diagnosis.policy.reading import load_policy
+
+    return load_policy(path)
+
+
+def probe_options(quick: bool, selection: Selection, timeout: float) -> ProbeOptions:
+    return ProbeOptions(not quick, not quick and selection.wants("training-failed"), timeout)
 
 
 def target_options(
@@ -56,30 +66,28 @@ def choose_source(
 
 
 @contextmanager
-def probing(target: Target, depth: Depth) -> Iterator[ProbeRun]:
+def probing(target: Target, probe: ProbeOptions) -> Iterator[ProbeRun]:
     """Ctrl-C ends only the probe, so that what it has recorded by then can still be judged."""
     with CtrlC() as ctrl_c:
         # First, so that it works while the rest loads.
-        run = ProbeRun(target, depth, progress=True, is_interrupted=ctrl_c.was_pressed)
+        run = ProbeRun(target, probe, ctrl_c.was_pressed, progress=True)
         try:
-            from tfdoctor.output import progress
-
-            with progress(f"Examining {target.python}") as show:
-                run.on_step = lambda step: show(_STEPS.get(step, step))
+            with spinner(f"Examining {target.python}") as show:
+                run.on_progress = lambda step: show(_STEPS.get(step, step))
                 yield run
         finally:
             run.stop()
 
 
-def examine(source: Target | Path, depth: Depth, expect_gpu: bool) -> "Snapshot":
+def examine(source: Target | Path, probe: ProbeOptions, expect_gpu: bool) -> "Snapshot":
     """A whole snapshot. Half of one makes a wrong plan, and its unseen faults pass as cured."""
-    snapshot = examine_until_stopped(source, depth, expect_gpu)
+    snapshot = examine_until_stopped(source, probe, expect_gpu)
     require_whole(snapshot, source)
     return snapshot
 
 
 def require_whole(snapshot: "Snapshot", source: Target | Path) -> None:
-    from tfdoctor.facts.completeness import shortfall
+    from tfdoctor.knowledge.facts.completeness import shortfall
 
     missing = shortfall(snapshot, "plan")
     if missing is None:
@@ -93,13 +101,16 @@ def require_whole(snapshot: "Snapshot", source: Target | Path) -> None:
     raise TfdoctorError("; ".join([missing.reason, *failures]))
 
 
-def examine_until_stopped(source: Target | Path, depth: Depth, expect_gpu: bool) -> "Snapshot":
+def examine_until_stopped(
+    source: Target | Path, probe: ProbeOptions, expect_gpu: bool
+) -> "Snapshot":
     if isinstance(source, Path):
-        from tfdoctor.snapshot.reading import load_snapshot
+        from tfdoctor.core.snapshot.reading import load_snapshot
 
         snapshot = load_snapshot(source)
-        return replace(snapshot, expect_gpu=expect_gpu, live=snapshot.live if depth.live else None)
-    with probing(source, depth) as run:
-        import_module("tfdoctor.diagnose").load_checks()  # while the probe works
+        return replace(snapshot, expect_gpu=expect_gpu, live=snapshot.live if probe.live else None)
+    with probing(source, probe) as run:
+        import_module("tfdoctor.diagnosis.report")  # while the probe works
+        import_module("tfdoctor.diagnosis.registry").load_checks()
         text = run.text()
     return replace(run.parse(text), expect_gpu=expect_gpu)

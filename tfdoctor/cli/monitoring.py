@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 
 import typer
 
-from tfdoctor.errors import TfdoctorError
-from tfdoctor.output import emit
-from tfdoctor.report.nagios import State, status_line
+from tfdoctor.core.errors import TfdoctorError
+from tfdoctor.output.report.nagios import State, status_line
+from tfdoctor.output.writing import write
 
 
 @contextmanager
@@ -23,8 +23,8 @@ def failures_as_unknown() -> Iterator[None]:
         kind = "interrupted" if isinstance(error, KeyboardInterrupt) else type(error).__name__
         line = status_line(State.UNKNOWN, message or kind) + "\n"
         try:
-            emit(line, None)
+            write(line, None)
         except (TfdoctorError, OSError):
             with suppress(OSError):
-                emit(line, None, sys.stderr)
+                write(line, None, sys.stderr)
         raise typer.Exit(State.UNKNOWN) from error

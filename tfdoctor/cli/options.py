@@ -4,17 +4,17 @@ import math
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import CallbackParam, Option
 
-from tfdoctor.errors import InputError
+from tfdoctor.core.errors import InputError
 
 DEFAULT_TIMEOUT = 10.0
 
 
-def _refuse_nan(seconds: float) -> float:
+def refuse_nan(option: CallbackParam, seconds: float | None) -> float | None:
     """It passes every test of a range."""
-    if math.isnan(seconds):
-        raise InputError("--timeout must be a number")
+    if seconds is not None and math.isnan(seconds):
+        raise InputError(f"{option.opts[0]} must be a number")
     return seconds
 
 
@@ -69,7 +69,7 @@ Timeout = Annotated[
         metavar="SECONDS",
         min=0.1,
         max=86400,
-        callback=_refuse_nan,
+        callback=refuse_nan,
         help="How long the driver or a library may take to answer. TensorFlow gets longer.",
     ),
 ]

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from tfdoctor.agent.activation.main import REFUSED
+from tfdoctor.agent.bench.main import ANSWER
 from tfdoctor.cluster.fanout import LARGEST_REPLY, Reply
 from tfdoctor.cluster.job import SETUP_ENDED, STARTED, Job
-from tfdoctor.environment.target.entering import REFUSED
-from tfdoctor.snapshot.reading import find_snapshot
-from tfdoctor.wording import size
+from tfdoctor.core.snapshot.reading import find_snapshot
+from tfdoctor.core.wording import size
 
 NodeStatus = Literal["ok", "unreachable", "timeout", "failed"]
 _LONGEST_REASON, _LONGEST_REFUSAL, _LONGEST_QUOTE = 300, 1000, 78
@@ -38,8 +39,6 @@ def read_reply(reply: Reply, job: Job) -> Answer:
         return Answer(reply.node, *_failure(reply, job, output))
     if job.bench_seconds is None:
         return Answer(reply.node, snapshot=snapshot)
-    from tfdoctor.bench.target.main import ANSWER
-
     _, found, rest = whole_lines.rpartition(ANSWER)
     if found:
         return Answer(reply.node, snapshot=snapshot, benchmark=found + rest.partition("\n")[0])
@@ -52,7 +51,7 @@ def _failure(reply: Reply, job: Job, output: str) -> tuple[NodeStatus, str]:
     _, setup_ended, said = said.rpartition(SETUP_ENDED)
     status, in_setup = reply.exit_status, bool(job.setup and not setup_ended)
     if reply.timed_out:
-        stage = ", and --setup had not ended" * in_setup
+        stage = ", and --setup had not ended" if in_setup else ""
         stage = stage if started else ", and the probe never started"
         return "timeout", f"no answer in {job.seconds:g} s{stage}"
     if not started:

@@ -8,8 +8,9 @@ from tfdoctor.cluster.answers import Answer
 from tfdoctor.cluster.groups import Audit, make_audit
 from tfdoctor.cluster.judging import Judge
 from tfdoctor.cluster.node import Node
-from tfdoctor.errors import InputError
-from tfdoctor.wording import counted
+from tfdoctor.cluster.peers import with_slow_nodes_flagged
+from tfdoctor.core.errors import InputError
+from tfdoctor.core.wording import counted
 
 
 class Gathering:
@@ -26,17 +27,13 @@ class Gathering:
         node = self._nodes[answer.node] = self._judge.judge(answer)
         self._troubled += node.state != "healthy"
         done = f"{len(self._nodes)} of {counted(len(self._names), 'node')} done"
-        self._show(done + f", {self._troubled} with trouble" * bool(self._troubled))
+        self._show(done + (f", {self._troubled} with trouble" if self._troubled else ""))
 
     def audit(self, interrupted: bool) -> Audit:
         for name in self._names:
             if name not in self._nodes:
                 self.take(Answer(name, "timeout", "the audit was interrupted before it answered"))
-        nodes = list(self._nodes.values())
-        if any(node.speeds for node in nodes):
-            from tfdoctor.cluster.peers import with_slow_nodes_flagged
-
-            nodes = with_slow_nodes_flagged(nodes, self._judge)
+        nodes = with_slow_nodes_flagged(list(self._nodes.values()), self._judge.options)
         return make_audit(nodes, interrupted)
 
     def _save(self, answer: Answer) -> None:

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import get_args
+from typing import ClassVar, get_args
 
 from tfdoctor.cluster.node import Node, State
 from tfdoctor.cluster.nodesets import fold, natural_order
-from tfdoctor.diff.traits import Change, changes
-from tfdoctor.model import Finding, Severity
+from tfdoctor.core.model import Finding, Severity
+from tfdoctor.diagnosis.traits import Change, changes
 
 _STATES = get_args(State)
 # What differs in the reasons of nodes that fail alike: addresses, ports and job numbers.
@@ -57,6 +57,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Audit:
+    kind: ClassVar[str] = "audit"
     nodes: tuple[Node, ...]
     groups: tuple[Group, ...]
     interrupted: bool = False

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tfdoctor.errors import InputError
-from tfdoctor.files import read_text
+from tfdoctor.core.errors import InputError
+from tfdoctor.core.files import read_text
 
 LARGEST_HOSTFILE = 4 << 20
 

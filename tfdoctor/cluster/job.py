@@ -2,11 +2,12 @@
 
 import math
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from tfdoctor.bundle import Depth, probe_script
-from tfdoctor.environment.script import with_entering
-from tfdoctor.environment.target.entering import REFUSED
+from tfdoctor.agent.activation.main import REFUSED
+from tfdoctor.collect.bundle import bundle
+from tfdoctor.collect.probe import ProbeOptions, probe_request
+from tfdoctor.training.bench.running import benchmark_request
 
 # On standard error, this parts a login's banner from what our own command has to say.
 STARTED = "tfdoctor-started"
@@ -19,15 +20,6 @@ _NO_SYSTEM_PYTHON = (
     "as root. Run the audit as an ordinary user, or add --trust-target"
 )
 _ENTER = "-E -s -S - enter"  # with none of the site's or the user's code
-# The probe has os._exit for an ending, so it gets a process of its own before the benchmark.
-_PROBE_THEN_BENCHMARK = """\
-# The first line is a comment, because a shell's start-up file can swallow one line of input.
-import os
-child = os.fork()
-if child:
-    os.waitpid(child, 0)
-exec({benchmark!a} if child else {probe!a})
-"""
 
 
 @dataclass(frozen=True)
@@ -36,25 +28,22 @@ class Job:
 
     python: str
     seconds: float
-    depth: Depth
+    probe_options: ProbeOptions
     setup: str = ""
     bench_seconds: float | None = None
     prefix: str | None = None
     trusted: bool = False
 
     def script(self) -> bytes:
-        return with_entering(self._examination(), self.python, self.prefix, self.trusted).encode()
-
-    def _examination(self) -> str:
         # The probe stops a little early, so that what it has recorded still arrives.
         give_up = max(self.seconds - _GRACE_SECONDS, self.seconds * 0.8)
-        probe = probe_script(replace(self.depth, give_up=give_up))
-        if self.bench_seconds is None:
-            return probe
-        from tfdoctor.bench.script import benchmark_script
-
-        benchmark = benchmark_script(self.bench_seconds, self.depth.timeout)
-        return _PROBE_THEN_BENCHMARK.format(probe=probe, benchmark=benchmark)
+        parts = {
+            "activation": {"python": self.python, "prefix": self.prefix, "trusted": self.trusted},
+            "probe": probe_request(self.probe_options._replace(give_up=give_up)),
+        }
+        if self.bench_seconds is not None:
+            parts["bench"] = benchmark_request(self.bench_seconds, self.probe_options.timeout)
+        return bundle("node", {"parts": parts}).encode()
 
     def command(self, login_shell: bool) -> list[str]:
         """Where the node has `timeout`, even a --setup that hangs ends once the audit has left."""

@@ -5,29 +5,30 @@ import re
 from dataclasses import asdict, dataclass, field, replace
 from typing import TypeVar, cast
 
+from msgspec import structs
+
 from tfdoctor.cluster.answers import Answer, NodeStatus
 from tfdoctor.cluster.node import Node
-from tfdoctor.diagnose import diagnose
-from tfdoctor.diff.traits import stack_traits, verdict_traits
-from tfdoctor.errors import InputError
-from tfdoctor.facts.completeness import shortfall
-from tfdoctor.facts.machine import usable_cpus
+from tfdoctor.core.errors import InputError
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.reading import parse_snapshot
+from tfdoctor.diagnosis.checking import Diagnosis, run_checks
+from tfdoctor.diagnosis.options import ReportOptions
+from tfdoctor.diagnosis.report import Addition, build_report
+from tfdoctor.diagnosis.traits import stack_traits, verdict_traits
 from tfdoctor.fix.planner import make_plan
-from tfdoctor.model import Finding, Report, Scope, by_severity
-from tfdoctor.policy import Policy
-from tfdoctor.policy.applying import for_site
-from tfdoctor.selection import Selection
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.reading import parse_snapshot
+from tfdoctor.knowledge.facts.completeness import shortfall
+from tfdoctor.knowledge.facts.machine import usable_cpus
+from tfdoctor.training.bench.figures import TRAINING
+from tfdoctor.training.bench.findings import judge_benchmark
+from tfdoctor.training.bench.results import Outcome, parse_output
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Judge:
-    selection: Selection = field(default_factory=Selection)
-    policy: Policy | None = None
-    scope: Scope | None = None
+    options: ReportOptions
     expect_gpu: bool = False
     _seen: dict[object, object] = field(default_factory=dict)
 
@@ -38,7 +39,8 @@ class Judge:
             return node
         try:
             snapshot = parse_snapshot(answer.snapshot, "its answer")
-            return self._judged(node, replace(snapshot, expect_gpu=self.expect_gpu), answer)
+            snapshot = structs.replace(snapshot, expect_gpu=self.expect_gpu)
+            return self._judged(node, snapshot, answer)
         except InputError as error:
             return replace(node, status="failed", reason=str(error))
         except Exception as error:
@@ -48,24 +50,25 @@ class Judge:
             return replace(node, status="failed", reason=reason)
 
     def _judged(self, node: Node, snapshot: Snapshot, answer: Answer) -> Node:
-        missing = shortfall(snapshot, "host" if self.scope == "host" else "plan")
+        is_host = self.options.scope == "host"
+        missing = shortfall(snapshot, "host" if is_host else "plan")
         if missing and missing.kind != "incomplete":
             status: NodeStatus = "timeout" if missing.kind == "deadline" else "failed"
             node = replace(node, status=status, reason=missing.reason)
-        report = diagnose(snapshot, self.selection)
-        # TensorFlow's verdict would read as the host's.
-        traits = ({} if self.scope == "host" else verdict_traits(report)) | stack_traits(report)
-        if answer.benchmark:
-            node, report = self._with_benchmark(node, report, answer.benchmark)
-        report = for_site(report, snapshot, self.selection, self.policy, self.scope)
-        report = replace(
-            report,
-            checks=self._shared(report.checks),
-            facts=self._shared(report.facts),
-            next_step="",
+        diagnosis = run_checks(snapshot, self.options)
+        diagnosis = replace(
+            diagnosis, checks=self._shared(diagnosis.checks), facts=self._shared(diagnosis.facts)
         )
-        node = replace(node, report=report, cpus=usable_cpus(snapshot))
-        names = {node.name, (snapshot.host and snapshot.host.name) or node.name}
+        benchmark = Addition()
+        if answer.benchmark and (outcome := parse_output(answer.benchmark)):
+            benchmark = self._of_benchmark(outcome, diagnosis)
+            node = replace(node, speeds=outcome.results, report_parts=(diagnosis, benchmark))
+        elif answer.benchmark:
+            node = replace(node, status="failed", reason="its benchmark result is damaged")
+        node = replace(node, report=build_report(diagnosis, benchmark), cpus=usable_cpus(snapshot))
+        # TensorFlow's verdict would read as the host's.
+        traits = ({} if is_host else verdict_traits(diagnosis.verdict)) | stack_traits(snapshot)
+        names = {node.name, diagnosis.subject.host or node.name}
         return replace(
             node,
             traits=self._shared(_without_names(traits, names)),
@@ -73,25 +76,15 @@ class Judge:
             plan=make_plan(snapshot, node.faults) if node.faults and not missing else None,
         )
 
-    def _with_benchmark(self, node: Node, report: Report, line: str) -> tuple[Node, Report]:
-        from tfdoctor.bench import judge_benchmark, parse_output
-        from tfdoctor.bench.figures import TRAINING
-
-        outcome = parse_output(line)
-        if outcome is None:
-            return replace(node, status="failed", reason="its benchmark result is damaged"), report
-        added: list[Finding] = []
+    def _of_benchmark(self, outcome: Outcome, diagnosis: Diagnosis) -> Addition:
+        known = {finding.id for finding in diagnosis.findings}
+        found = judge_benchmark(outcome, expect_gpu=self.expect_gpu)
         # After an error, the benchmark would only report the consequences.
-        if not any(finding.reaches("error") for finding in report.findings):
-            known = {finding.id for finding in report.findings}
-            found = judge_benchmark(outcome, expect_gpu=self.expect_gpu)
-            added = [f for f in found if f.id not in known and self.selection.wants(f.id)]
-        paces = [(each.device, TRAINING.spell(each.steps_per_second)) for each in outcome.results]
-        return replace(node, speeds=outcome.results), replace(
-            report,
-            findings=by_severity((*report.findings, *added)),
-            facts=(*report.facts, *paces),
-            extra={**report.extra, "benchmark": [asdict(each) for each in outcome.results]},
+        has_error = any(finding.reaches("error") for finding in diagnosis.findings)
+        return Addition(
+            findings=() if has_error else tuple(each for each in found if each.id not in known),
+            facts=tuple((r.device, TRAINING.spell(r.steps_per_second)) for r in outcome.results),
+            extra={"benchmark": [asdict(each) for each in outcome.results]},
         )
 
     def _shared(self, value: T) -> T:

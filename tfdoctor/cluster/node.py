@@ -1,14 +1,14 @@
 """One node, as the audit has judged it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from tfdoctor.cluster.answers import NodeStatus
+from tfdoctor.core.model import Finding, Report, Severity
+from tfdoctor.diagnosis.checking import Diagnosis
+from tfdoctor.diagnosis.report import Addition
 from tfdoctor.fix.plan import Plan
-from tfdoctor.model import Finding, Report, Severity
-
-if TYPE_CHECKING:
-    from tfdoctor.bench.results import DeviceResult
+from tfdoctor.training.bench.results import DeviceResult
 
 State = Literal["error", "warning", "unknown", "unreachable", "timeout", "failed", "healthy"]
 
@@ -21,8 +21,9 @@ class Node:
     report: Report | None = None
     plan: Plan | None = None
     traits: tuple[tuple[str, str], ...] = ()  # what it must share with the rest of its group
-    speeds: tuple["DeviceResult", ...] = ()
+    speeds: tuple[DeviceResult, ...] = ()
     cpus: int | None = None
+    report_parts: tuple[Diagnosis, Addition] | None = None  # kept until its peers have answered
 
     @property
     def faults(self) -> tuple[Finding, ...]:

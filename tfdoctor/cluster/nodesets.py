@@ -11,7 +11,7 @@ from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet, NodeSetException
 from ClusterShell.NodeUtils import GroupResolverError, GroupResolverSourceError, GroupSourceError
 
 from tfdoctor.cluster.hostfiles import is_ipv6, read_hostfile
-from tfdoctor.errors import InputError
+from tfdoctor.core.errors import InputError
 
 MOST_NODES = 100_000
 # Ranges may overlap or be taken away again, but each has to be written out first.

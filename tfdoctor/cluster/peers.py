@@ -4,15 +4,15 @@ from collections import defaultdict
 from dataclasses import replace
 from statistics import median
 
-from tfdoctor.bench.figures import TRAINING
-from tfdoctor.bench.results import DeviceResult
-from tfdoctor.causes import finding
-from tfdoctor.cluster.judging import Judge
 from tfdoctor.cluster.node import Node
+from tfdoctor.core.model import CheckResult
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.diagnosis.options import ReportOptions
+from tfdoctor.diagnosis.report import Addition, build_report
 from tfdoctor.fix.planner import make_plan
-from tfdoctor.model import CheckResult, Report, by_severity
-from tfdoctor.policy.applying import weighed
-from tfdoctor.snapshot import Snapshot
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.training.bench.figures import TRAINING
+from tfdoctor.training.bench.results import DeviceResult
 
 _ID = "slower-than-peers"
 _FEWEST_PEERS = 3  # of two, either could be the odd one
@@ -20,8 +20,8 @@ _SLOW_SHARE = 0.75
 Medians = dict[object, tuple[float, int]]
 
 
-def with_slow_nodes_flagged(nodes: list[Node], judge: Judge) -> list[Node]:
-    if not judge.selection.wants(_ID) or judge.scope == "host":
+def with_slow_nodes_flagged(nodes: list[Node], options: ReportOptions) -> list[Node]:
+    if not options.selection.wants(_ID) or options.scope == "host":
         return nodes
     rates: dict[object, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for node in nodes:
@@ -33,7 +33,7 @@ def with_slow_nodes_flagged(nodes: list[Node], judge: Judge) -> list[Node]:
         for kind, by_node in rates.items()
         if len(by_node) >= _FEWEST_PEERS
     }
-    return [_amended(node, _comparison(node, medians), judge) for node in nodes]
+    return [_with_comparison(node, _comparison(node, medians)) for node in nodes]
 
 
 def _kind(node: Node, result: DeviceResult) -> object:
@@ -41,11 +41,11 @@ def _kind(node: Node, result: DeviceResult) -> object:
     return result.device_name, result.workload, result.batch_size, cpus
 
 
-def _comparison(node: Node, medians: Medians) -> Report:
+def _comparison(node: Node, medians: Medians) -> Addition:
     compared = [(r, *medians[_kind(node, r)]) for r in node.speeds if _kind(node, r) in medians]
     if not compared:
         reason = f"fewer than {_FEWEST_PEERS} nodes have a result for the same device"
-        return Report("", checks=(CheckResult(_ID, "skipped", reason),))
+        return Addition(checks=(CheckResult(_ID, "skipped", reason),))
     slow = [
         (result, usual, count)
         for result, usual, count in compared
@@ -53,7 +53,7 @@ def _comparison(node: Node, medians: Medians) -> Report:
         and (result.steps_per_second_high or 0) < usual  # else it may be noise
     ]
     if not slow:
-        return Report("", checks=(CheckResult(_ID, "passed"),))
+        return Addition(checks=(CheckResult(_ID, "passed"),))
     worst, usual, _ = min(slow, key=lambda each: each[0].steps_per_second / each[1])
     found = finding(
         _ID,
@@ -65,21 +65,15 @@ def _comparison(node: Node, medians: Medians) -> Report:
             for result, usual, count in slow
         ],
     )
-    return Report("", findings=(found,), checks=(CheckResult(_ID, "failed"),))
+    return Addition(findings=(found,), checks=(CheckResult(_ID, "failed"),))
 
 
-def _amended(node: Node, comparison: Report, judge: Judge) -> Node:
-    if node.report is None or not node.speeds:
+def _with_comparison(node: Node, comparison: Addition) -> Node:
+    if node.report_parts is None or not node.speeds:
         return node
-    if judge.policy:
-        comparison = weighed(comparison, judge.policy)
-    report = replace(
-        node.report,
-        findings=by_severity((*node.report.findings, *comparison.findings)),
-        checks=(*node.report.checks, *comparison.checks),
-    )
+    report = build_report(*node.report_parts, comparison)
     # The cure is advice, which needs nothing from the snapshot.
-    more, plan = make_plan(Snapshot(), comparison.findings), node.plan
+    more, plan = make_plan(Snapshot(), (f for f in report.findings if f.id == _ID)), node.plan
     if more.steps:
         plan = plan or replace(more, steps=())
         plan = replace(plan, reasons=plan.reasons | more.reasons, steps=plan.steps + more.steps)

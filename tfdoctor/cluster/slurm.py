@@ -12,7 +12,7 @@ from tfdoctor.cluster.answers import Answer, read_reply
 from tfdoctor.cluster.fanout import LocalWorker, run_on_nodes
 from tfdoctor.cluster.job import Job
 from tfdoctor.cluster.nodesets import expand
-from tfdoctor.errors import InputError
+from tfdoctor.core.errors import InputError
 
 _SINFO_SECONDS = 60
 _START_SECONDS = 5  # a scheduler may take this long over a node that is free
@@ -138,7 +138,9 @@ def _list_nodes(partition: str | None) -> dict[str, Listing]:
     rows = [line.split("|", len(_COLUMNS) - 1) for line in _sinfo(partition).splitlines()]
     listings = [Listing(*map(str.strip, row)) for row in rows if len(row) == len(_COLUMNS)]
     if not listings:
-        raise InputError("Slurm lists no node" + f" in the partition {partition}" * bool(partition))
+        raise InputError(
+            "Slurm lists no node" + (f" in the partition {partition}" if partition else "")
+        )
     chosen: dict[str, Listing] = {}
     for each in sorted(listings, key=lambda n: (n.availability != "up", "*" not in n.partition)):
         chosen.setdefault(each.node, each)
@@ -152,7 +154,7 @@ def _sinfo(partition: str | None) -> str:
     command = ["sinfo", "--Node", "--noheader", f"--format={'|'.join(_COLUMNS)}"]
     try:
         done = subprocess.run(
-            command + [f"--partition={partition}"] * bool(partition),
+            command + ([f"--partition={partition}"] if partition else []),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from tfdoctor.cluster.answers import Answer, read_reply
 from tfdoctor.cluster.fanout import SshWorker, run_on_nodes
 from tfdoctor.cluster.job import Job
-from tfdoctor.errors import InputError
+from tfdoctor.core.errors import InputError
 
 _LONGEST_CONNECT = 30
 

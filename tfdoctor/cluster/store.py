@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfdoctor.cluster.answers import Answer, NodeStatus
-from tfdoctor.decode import decode
-from tfdoctor.errors import InputError
-from tfdoctor.files import check_writable, read_text, write_file
-from tfdoctor.snapshot.reading import LARGEST_SNAPSHOT
+from tfdoctor.core.errors import InputError
+from tfdoctor.core.files import check_writable, read_text, write_file
+from tfdoctor.core.records import as_record
+from tfdoctor.core.snapshot.reading import LARGEST_SNAPSHOT
 
 _SNAPSHOT, _BENCHMARK, _STATUS = ".json", ".bench", ".status"
 
@@ -78,7 +78,7 @@ def _load_one(folder: Path, node: str) -> Answer:
 
     if failure := read(_STATUS):
         try:
-            saved = decode(_Status, json.loads(failure))
+            saved = as_record(_Status, json.loads(failure))
         except (ValueError, RecursionError) as error:
             raise InputError(f"{node}{_STATUS} is damaged: {error}") from error
         if saved.status != "ok":

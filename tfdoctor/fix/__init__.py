@@ -1,1 +1,1 @@
-"""From findings to a cure: choosing an install, planning the steps, and carrying them out."""
+"""From findings to a plan: merges their remedies, and orders them as steps."""

@@ -4,21 +4,21 @@ from collections.abc import Iterable, Mapping
 
 from packaging.utils import canonicalize_name
 
-from tfdoctor.facts.build import installed_build, tensorflow_distributions
-from tfdoctor.facts.packages import (
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.versions import is_version, minor_of, overlap, satisfies
+from tfdoctor.knowledge.facts.build import installed_build, tensorflow_distributions
+from tfdoctor.knowledge.facts.packages import (
     dependants,
     installed,
-    joined,
+    intersect_specifiers,
     parse_requirement,
     python_minor,
     requirements,
 )
-from tfdoctor.facts.pins import pins_of_others, tensorflow_and_its_requirements
-from tfdoctor.fix.choose import Machine
-from tfdoctor.fix.cures import allowed_range
-from tfdoctor.matrix import load_matrix
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.versions import is_version, minor_of, overlap, satisfies
+from tfdoctor.knowledge.facts.pins import pins_of_others, tensorflow_and_its_requirements
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.releases import Machine
+from tfdoctor.knowledge.remedies.tensorflow import allowed_range
 
 
 def bounds_for_new_environment(
@@ -55,10 +55,10 @@ def bounds_in_place(snapshot: Snapshot, version: str, wanted: Mapping[str, str])
             bounds[name] = f"<={package.version.partition('+')[0]}"
     if stays:
         for name in {*bounds, *wanted} - {p.name for p in tensorflow_distributions(snapshot)}:
-            needed = joined(allowed_range(snapshot, name), wanted.get(name, ""))
+            needed = intersect_specifiers(allowed_range(snapshot, name), wanted.get(name, ""))
             for pin in pins_of_others(snapshot, name, ours):
-                if pin and overlap(joined(needed, bounds.get(name, "")), pin):
-                    bounds[name] = joined(bounds.get(name, ""), pin)
+                if pin and overlap(intersect_specifiers(needed, bounds.get(name, "")), pin):
+                    bounds[name] = intersect_specifiers(bounds.get(name, ""), pin)
     return bounds
 
 
@@ -77,4 +77,4 @@ def bounded(text: str, bounds: Mapping[str, str]) -> str:
     if requirement is None or requirement.extras or "==" in str(requirement.specifier):
         return text
     bound = bounds.get(canonicalize_name(requirement.name), "")
-    return requirement.name + joined(str(requirement.specifier), bound)
+    return requirement.name + intersect_specifiers(str(requirement.specifier), bound)

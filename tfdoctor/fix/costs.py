@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from tfdoctor.facts.build import Build, installed_build, special_build
-from tfdoctor.facts.packages import dependants, installed, python_minor
-from tfdoctor.facts.pins import tensorflow_and_its_requirements
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.versions import minor_of, numbers, overlap, satisfies
+from tfdoctor.core.wording import listed
 from tfdoctor.fix.bounds import newest_allowed, ranges_of
-from tfdoctor.matrix import load_matrix
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.versions import minor_of, numbers, overlap, satisfies
-from tfdoctor.wording import listed
+from tfdoctor.knowledge.facts.build import Build, installed_build, special_build
+from tfdoctor.knowledge.facts.packages import dependants, installed, python_minor
+from tfdoctor.knowledge.facts.pins import tensorflow_and_its_requirements
+from tfdoctor.knowledge.matrix import load_matrix
 
 LEFT_BEHIND = "the new environment has only TensorFlow; install your other packages there again"
 _WIDELY_USED = ("numpy", "protobuf", "h5py")

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from tfdoctor.facts.build import installed_build
-from tfdoctor.facts.machine import on_windows
-from tfdoctor.facts.packages import installed
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.software import CondaPackage, Python
+from tfdoctor.core.versions import minor_of, numbers
 from tfdoctor.fix.plan import (
     BOUNDS_FILE,
     NEW_ENVIRONMENT,
@@ -15,9 +15,9 @@ from tfdoctor.fix.plan import (
     Work,
     WriteFile,
 )
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.software import CondaPackage, Python
-from tfdoctor.versions import minor_of, numbers
+from tfdoctor.knowledge.facts.build import installed_build
+from tfdoctor.knowledge.facts.machine import on_windows
+from tfdoctor.knowledge.facts.packages import installed
 
 _PIP_THAT_READS_ALL_WHEELS = (20, 3)
 

@@ -1,14 +1,12 @@
 """A plan as the job of a transaction, and the program that runs that job in the target's Python."""
 
 from dataclasses import asdict
-from functools import cache
-from pathlib import Path
 
+from tfdoctor.agent.transaction.common import Data
+from tfdoctor.collect.bundle import bundle
 from tfdoctor.fix.plan import BOUNDS_FILE, Export, Plan
-from tfdoctor.fix.transaction.common import Data
-from tfdoctor.fix.transaction.program import program_text
 
-_PACKAGE = "_tfdoctor_probe"  # the name under which the probe's boot code imports a bundle
+ENTRY = "transaction.main"
 
 
 def job_for(plan: Plan) -> Data | None:
@@ -31,11 +29,4 @@ def job_for(plan: Plan) -> Data | None:
 
 
 def program_for(job: Data) -> str:
-    return program_text(transaction_sources(), job)
-
-
-@cache
-def transaction_sources() -> dict[str, str]:
-    here = Path(__file__).parent
-    paths = [here.parent / "probe" / "boot.py", *sorted((here / "transaction").glob("[!_]*.py"))]
-    return {_PACKAGE: "", **{f"{_PACKAGE}.{path.stem}": path.read_text("utf-8") for path in paths}}
+    return bundle(ENTRY, job)

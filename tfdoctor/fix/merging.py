@@ -1,18 +1,10 @@
 """Decides which remedies stand when they are taken together."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import astuple
 
-from tfdoctor.causes import catalogue
-from tfdoctor.facts.build import installed_build, special_build
-from tfdoctor.facts.machine import in_job
-from tfdoctor.facts.packages import parse_requirement
-from tfdoctor.fix.choose import Choice, Machine, choose
-from tfdoctor.fix.cures import XLA_DATA_DIR, new_environment, reach_wheels
-from tfdoctor.fix.plan import NEW_ENVIRONMENT
-from tfdoctor.fix.wanted import Wanted, of_kind
-from tfdoctor.remedies import (
+from tfdoctor.core.remedies import (
     Advice,
     CondaInstall,
     EditPath,
@@ -25,18 +17,28 @@ from tfdoctor.remedies import (
     Remove,
     SetVariable,
 )
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.versions import minor_of
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.versions import minor_of
+from tfdoctor.fix.pending_remedies import Pending, of_kind, remedies_in
+from tfdoctor.fix.plan import NEW_ENVIRONMENT
+from tfdoctor.knowledge.causes import catalogue
+from tfdoctor.knowledge.facts.build import installed_build, special_build
+from tfdoctor.knowledge.facts.machine import in_job
+from tfdoctor.knowledge.facts.packages import parse_requirement
+from tfdoctor.knowledge.releases import Choice, Machine, choose
+from tfdoctor.knowledge.remedies.tensorflow import (
+    XLA_DATA_DIR,
+    make_wheels_loadable,
+    new_environment,
+    planned_release,
+)
 
 _IN_ENVIRONMENT = (Install, CondaInstall, Remove, Link, MoveAside)
 _NAME = re.compile(r"[A-Za-z0-9_][\w.-]*")
 _CONDA_SPEC = re.compile(r"[A-Za-z_][\w.:=<>!~*,+-]*")
-_TENSORFLOW_PIN = re.compile(
-    r"(?:intel-)?(?:tensorflow|tf-nightly)[\w-]*(?:\[.*\])?==?(\d[\w.+]*\w)"
-)
 
 
-def checked(snapshot: Snapshot, remedy: Remedy) -> Remedy:
+def validated(snapshot: Snapshot, remedy: Remedy) -> Remedy:
     """Names come from a snapshot or a plugin, and must not turn into options, URLs or code."""
     sound = not any("\0" in text for text in _texts_in(astuple(remedy)))
     if isinstance(remedy, Install):
@@ -58,22 +60,7 @@ def checked(snapshot: Snapshot, remedy: Remedy) -> Remedy:
     return remedy if sound else NoSafeFix(f"this names something that is not valid: {remedy.text}")
 
 
-def planned_release(wanted: Iterable[tuple[str, Remedy]]) -> str | None:
-    """The version of TensorFlow that these remedies install, if they install one."""
-    for _, remedy in wanted:
-        texts: tuple[str, ...] = ()
-        if isinstance(remedy, NewEnvironment) or (
-            isinstance(remedy, Install) and remedy.new_release
-        ):
-            texts = remedy.requirements
-        elif isinstance(remedy, CondaInstall) and remedy.new_release:
-            texts = remedy.specs
-        if texts and (pin := _TENSORFLOW_PIN.match(texts[0])):
-            return pin[1]
-    return None
-
-
-def without_voided(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Wanted[Remedy]:
+def drop_superseded(snapshot: Snapshot, wanted: Pending[Remedy]) -> Pending[Remedy]:
     """One finding's TensorFlow wins. If it is another release, cures for the old one lapse."""
     leaders = [(c, r) for c, r in wanted if isinstance(r, Install | CondaInstall) and r.new_release]
     if not leaders:
@@ -81,7 +68,7 @@ def without_voided(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Wanted[Remedy]
     leader, winner = leaders[0]
     rivals = {cause for cause, _ in leaders}
     build = installed_build(snapshot)
-    stays = build and isinstance(winner, Install) and planned_release(leaders[:1]) == build.version
+    stays = build and isinstance(winner, Install) and planned_release([winner]) == build.version
 
     def lapses(cause: str, remedy: Remedy) -> bool:
         if cause in rivals:
@@ -92,10 +79,10 @@ def without_voided(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Wanted[Remedy]
     return [(cause, winner if lapses(cause, remedy) else remedy) for cause, remedy in wanted]
 
 
-def rehoused(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Wanted[Remedy]:
+def move_to_new_environment(snapshot: Snapshot, wanted: Pending[Remedy]) -> Pending[Remedy]:
     """Where the target may not be changed, a new environment takes the place of all changes."""
     python = snapshot.python
-    changes: Wanted[Remedy] = [(c, r) for c, r in wanted if isinstance(r, _IN_ENVIRONMENT)]
+    changes: Pending[Remedy] = [(c, r) for c, r in wanted if isinstance(r, _IN_ENVIRONMENT)]
     asked = of_kind(wanted, NewEnvironment)
     if python is None or not (
         asked or (changes and (python.externally_managed or not python.writable))
@@ -123,12 +110,14 @@ def rehoused(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Wanted[Remedy]:
 def _new_environment(
     snapshot: Snapshot,
     python: str,
-    asked: Wanted[NewEnvironment],
-    changes: Wanted[Remedy],
+    asked: Pending[NewEnvironment],
+    changes: Pending[Remedy],
     why: str,
 ) -> list[Remedy]:
     machine, build = Machine.of(snapshot), installed_build(snapshot)
-    choice = choose(machine, planned_release(changes) or (build.version if build else None))
+    choice = choose(
+        machine, planned_release(remedies_in(changes)) or (build.version if build else None)
+    )
     fresh: list[Remedy]
     if asked:
         fresh = [asked[0][1]]
@@ -139,15 +128,15 @@ def _new_environment(
         fresh = new_environment(machine, why)
     if isinstance(fresh[0], NewEnvironment) and machine.wants_gpu and machine.has_cuda_wheels:
         site = f"{NEW_ENVIRONMENT}/lib/python{fresh[0].python}/site-packages"
-        fresh += reach_wheels(snapshot, planned_release([("", fresh[0])]) or "", "wheels", site)
+        fresh += make_wheels_loadable(snapshot, planned_release(fresh[:1]) or "", "wheels", site)
     return fresh
 
 
-def _moves_tensorflow(wanted: Wanted[Remedy], cause: str) -> bool:
-    return planned_release(pair for pair in wanted if pair[0] == cause) is not None
+def _moves_tensorflow(wanted: Pending[Remedy], cause: str) -> bool:
+    return planned_release(remedy for each, remedy in wanted if each == cause) is not None
 
 
-def _replaces_the_build(snapshot: Snapshot, changes: Wanted[Remedy]) -> bool:
+def _replaces_the_build(snapshot: Snapshot, changes: Pending[Remedy]) -> bool:
     build = installed_build(snapshot)
     package = build.distribution if build else None
     own_pin = package and f"{package.name}=={package.version}"

@@ -6,24 +6,32 @@ from dataclasses import dataclass
 
 from packaging.utils import canonicalize_name
 
-from tfdoctor.facts.build import installed_build
-from tfdoctor.facts.conda import conda_package, pypi_name
-from tfdoctor.facts.packages import installed, joined, parse_requirement
-from tfdoctor.facts.pins import tensorflow_requirements
+from tfdoctor.core.remedies import (
+    CondaInstall,
+    Install,
+    Link,
+    MoveAside,
+    NewEnvironment,
+    Remedy,
+    Remove,
+)
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.software import Python
+from tfdoctor.core.versions import minor_of, overlap, satisfies
+from tfdoctor.core.wording import listed
 from tfdoctor.fix.bounds import bounded, bounds_for_new_environment, bounds_in_place, ranges_of
 from tfdoctor.fix.costs import LEFT_BEHIND, costs_of_packages, costs_of_release
 from tfdoctor.fix.installers import Installers, PackageInstall
-from tfdoctor.fix.merging import planned_release
+from tfdoctor.fix.pending_remedies import Pending, causes_of, of_kind, remedies_in, step_for
 from tfdoctor.fix.plan import NEW_ENVIRONMENT, Rename, Step, Symlink, Target, Work
 from tfdoctor.fix.projects import installers_for
 from tfdoctor.fix.side_effects import broken_by_install, broken_by_removal
-from tfdoctor.fix.wanted import Wanted, causes_of, of_kind, step_for
-from tfdoctor.matrix import load_matrix
-from tfdoctor.remedies import CondaInstall, Install, Link, MoveAside, NewEnvironment, Remedy, Remove
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.software import Python
-from tfdoctor.versions import minor_of, overlap, satisfies
-from tfdoctor.wording import listed
+from tfdoctor.knowledge.facts.build import installed_build
+from tfdoctor.knowledge.facts.conda import conda_package, pypi_name
+from tfdoctor.knowledge.facts.packages import installed, intersect_specifiers, parse_requirement
+from tfdoctor.knowledge.facts.pins import tensorflow_requirements
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.remedies.tensorflow import planned_release
 
 ASIDE = ".tfdoctor-aside"
 
@@ -34,7 +42,7 @@ class EnvironmentChange:
     target: Target | None = None
 
 
-def environment_change(snapshot: Snapshot, wanted: Wanted[Remedy]) -> EnvironmentChange:
+def environment_change(snapshot: Snapshot, wanted: Pending[Remedy]) -> EnvironmentChange:
     if snapshot.python is None:
         return EnvironmentChange([])
     if of_kind(wanted, NewEnvironment):
@@ -45,7 +53,7 @@ def environment_change(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Environmen
         refusal = Step(f"no version of {clash} suits all of these", causes_of(installs), "nobody")
         return EnvironmentChange([refusal])
     build, tools = installed_build(snapshot), installers_for(snapshot, snapshot.python)
-    release = planned_release(wanted) or (build.version if build else "")
+    release = planned_release(remedies_in(wanted)) or (build.version if build else "")
     bounds = bounds_in_place(snapshot, release, ranges_of(requirements.values()))
     steps = list(_removals(snapshot, tools, wanted, requirements))
     if solves := of_kind(wanted, CondaInstall):
@@ -58,10 +66,10 @@ def environment_change(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Environmen
 
 
 def _in_new_environment(
-    snapshot: Snapshot, python: Python, wanted: Wanted[Remedy]
+    snapshot: Snapshot, python: Python, wanted: Pending[Remedy]
 ) -> EnvironmentChange:
     asked = of_kind(wanted, NewEnvironment)
-    remedy, release = asked[0][1], planned_release(wanted) or ""
+    remedy, release = asked[0][1], planned_release(remedies_in(wanted)) or ""
     bounds = bounds_for_new_environment(
         snapshot, release, remedy.python, ranges_of(remedy.requirements)
     )
@@ -73,7 +81,7 @@ def _in_new_environment(
 
 
 def _removals(
-    snapshot: Snapshot, tools: Installers, wanted: Wanted[Remedy], requirements: dict[str, str]
+    snapshot: Snapshot, tools: Installers, wanted: Pending[Remedy], requirements: dict[str, str]
 ) -> Iterator[Step]:
     if moves := of_kind(wanted, MoveAside):
         yield step_for(moves, Work.of(Rename(move.path, move.path + ASIDE) for _, move in moves))
@@ -91,7 +99,7 @@ def _removals(
 def _install_step(
     snapshot: Snapshot,
     tools: Installers,
-    wanted: Wanted[Remedy],
+    wanted: Pending[Remedy],
     requirements: dict[str, str],
     bounds: dict[str, str],
 ) -> Step:
@@ -101,7 +109,7 @@ def _install_step(
     likely = ranges_of(text for each in suspected for text in each.requirements)
     others = dict.fromkeys(text for each in suspected for text in each.other_suspects or ())
     damaged = [name for _, each in installs for name in each.reinstall if name not in removed]
-    release = planned_release(installs)
+    release = planned_release(remedies_in(installs))
     work = Work()
     if requirements:
         install = PackageInstall(
@@ -124,12 +132,12 @@ def _install_step(
     return step_for(installs, work, [*costs, *broken_by_install(snapshot, requirements.values())])
 
 
-def _link_steps(wanted: Wanted[Remedy]) -> Iterator[Step]:
+def _link_steps(wanted: Pending[Remedy]) -> Iterator[Step]:
     if links := of_kind(wanted, Link):
         yield step_for(links, Work.of(Symlink(link.target, link.link) for _, link in links))
 
 
-def _names(removals: Wanted[Remove]) -> list[str]:
+def _names(removals: Pending[Remove]) -> list[str]:
     return list(dict.fromkeys(name for _, each in removals for name in each.names))
 
 
@@ -144,7 +152,7 @@ def _staying(snapshot: Snapshot, names: list[str], wanted: dict[str, str]) -> tu
     )
 
 
-def _merged_requirements(installs: Wanted[Install]) -> tuple[dict[str, str], str | None]:
+def _merged_requirements(installs: Pending[Install]) -> tuple[dict[str, str], str | None]:
     """One requirement for each name, and the name whose ranges exclude each other, if any."""
     extras: dict[str, set[str]] = {}
     ranges: dict[str, str] = {}
@@ -153,7 +161,7 @@ def _merged_requirements(installs: Wanted[Install]) -> tuple[dict[str, str], str
         name, specifier = canonicalize_name(requirement.name), str(requirement.specifier)
         if not overlap(ranges.get(name, ""), specifier):
             return {}, name
-        ranges[name] = joined(ranges.get(name, ""), specifier)
+        ranges[name] = intersect_specifiers(ranges.get(name, ""), specifier)
         extras.setdefault(name, set()).update(requirement.extras)
     brackets = {
         name: f"[{','.join(sorted(each))}]" if each else "" for name, each in extras.items()
@@ -174,14 +182,14 @@ def _tensorflow_as_anchor(snapshot: Snapshot, wanted: dict[str, str]) -> dict[st
 
 
 def _conda_step(
-    snapshot: Snapshot, tools: Installers, solves: Wanted[CondaInstall], release: str
+    snapshot: Snapshot, tools: Installers, solves: Pending[CondaInstall], release: str
 ) -> Step:
     remedies = [remedy for _, remedy in solves]
     specs = list(dict.fromkeys(spec for remedy in remedies for spec in remedy.specs))
     channel = min((remedy.channel for remedy in remedies), key=lambda name: name != "conda-forge")
     cuda = next((remedy.cuda for remedy in remedies if remedy.cuda), None)
     again = any(remedy.reinstall for remedy in remedies)
-    is_new = planned_release(solves) is not None
+    is_new = planned_release(remedies_in(solves)) is not None
     if is_new and load_matrix().has(release, "keras-3"):
         specs += ["keras", *([] if any(spec.startswith("numpy") for spec in specs) else ["numpy"])]
     tried = load_matrix().tried_versions(release, minor_of(tools.python.version))
@@ -196,4 +204,6 @@ def _bounded_spec(spec: str, tried: dict[str, str]) -> str:
     if not (parts and top) or parts[1] in ("protobuf", "grpcio"):
         return spec
     wanted = parts[2] or ""
-    return parts[1] + joined(wanted, f"<={top}") if overlap(wanted, f"<={top}") else spec
+    return (
+        parts[1] + intersect_specifiers(wanted, f"<={top}") if overlap(wanted, f"<={top}") else spec
+    )

@@ -129,6 +129,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Plan:
+    kind: ClassVar[str] = "plan"
     python: str | None
     reasons: dict[str, str]  # each finding's id and summary
     steps: tuple[Step, ...]

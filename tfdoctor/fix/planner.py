@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from tfdoctor.facts.machine import on_windows
-from tfdoctor.fix.merging import checked, rehoused, without_voided
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, NoSafeFix, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.fix.merging import drop_superseded, move_to_new_environment, validated
 from tfdoctor.fix.package_steps import environment_change
+from tfdoctor.fix.pending_remedies import Pending, causes_of
 from tfdoctor.fix.plan import Actor, Command, Plan, Step
 from tfdoctor.fix.variable_steps import variable_steps
-from tfdoctor.fix.wanted import Wanted, causes_of
-from tfdoctor.model import Finding
-from tfdoctor.remedies import Advice, NoSafeFix, Remedy
-from tfdoctor.snapshot import Snapshot
+from tfdoctor.knowledge.facts.machine import on_windows
 
 UNFINISHED = "fix-unfinished"
 
@@ -22,10 +22,10 @@ def make_plan(snapshot: Snapshot, findings: Iterable[Finding]) -> Plan:
         if fault.id == UNFINISHED:  # the other findings may only be its traces
             return Plan(python, {fault.id: fault.summary}, _way_back(fault), on_windows(snapshot))
     wanted = [
-        (fault.id, checked(snapshot, remedy)) for fault in faults for remedy in fault.remedies
+        (fault.id, validated(snapshot, remedy)) for fault in faults for remedy in fault.remedies
     ]
-    automatic = without_voided(snapshot, [pair for pair in wanted if not _is_manual(pair[1])])
-    automatic = rehoused(snapshot, automatic)
+    automatic = drop_superseded(snapshot, [pair for pair in wanted if not _is_manual(pair[1])])
+    automatic = move_to_new_environment(snapshot, automatic)
     change = environment_change(snapshot, automatic)
     steps = [*change.steps, *variable_steps(snapshot, automatic)]
     taken = {remedy.text for _, remedy in automatic if not _is_manual(remedy)}
@@ -47,7 +47,7 @@ def _way_back(unfinished: Finding) -> tuple[Step, ...]:
     return (Step(text, (UNFINISHED,), actions=tuple(map(Command, advice.commands))),)
 
 
-def _manual_steps(manual: Wanted[Remedy]) -> Iterator[Step]:
+def _manual_steps(manual: Pending[Remedy]) -> Iterator[Step]:
     for remedy in dict.fromkeys(remedy for _, remedy in manual):
         cures = causes_of([pair for pair in manual if pair[1] == remedy])
         if isinstance(remedy, Advice):

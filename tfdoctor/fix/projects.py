@@ -7,12 +7,12 @@ from ntpath import basename  # it knows both kinds of slash
 
 from packaging.utils import canonicalize_name
 
-from tfdoctor.facts.build import parent
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.software import CondaPackage, PixiProject, Python, UvProject
+from tfdoctor.core.versions import numbers
 from tfdoctor.fix.installers import Installers, PackageInstall
 from tfdoctor.fix.plan import Command, Work
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.snapshot.software import CondaPackage, PixiProject, Python, UvProject
-from tfdoctor.versions import numbers
+from tfdoctor.knowledge.facts.build import parent
 
 # From this version on, CUDA is declared on a platform and not under [system-requirements].
 _PIXI_WITH_RICH_PLATFORMS = (0, 71)

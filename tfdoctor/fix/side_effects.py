@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from packaging.utils import canonicalize_name
 
-from tfdoctor.facts.build import installed_build, tensorflow_distributions
-from tfdoctor.facts.libraries import wheel_name
-from tfdoctor.facts.packages import dependants, installed, parse_requirement, requirements
-from tfdoctor.facts.pins import tensorflow_requirements
-from tfdoctor.matrix import load_matrix
-from tfdoctor.snapshot import Snapshot
-from tfdoctor.versions import numbers, overlap
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.versions import numbers, overlap
+from tfdoctor.knowledge.facts.build import installed_build, tensorflow_distributions
+from tfdoctor.knowledge.facts.libraries import wheel_name
+from tfdoctor.knowledge.facts.packages import dependants, installed, parse_requirement, requirements
+from tfdoctor.knowledge.facts.pins import tensorflow_requirements
+from tfdoctor.knowledge.matrix import load_matrix
 
 
 def broken_by_install(snapshot: Snapshot, wanted: Iterable[str]) -> Iterator[str]:

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 
-from tfdoctor.facts.machine import on_windows, path_separator
+from tfdoctor.agent.transaction.variables import edited, entries_of
+from tfdoctor.core.remedies import EditPath, NewEnvironment, Remedy, SetVariable
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.fix.pending_remedies import Pending, of_kind, step_for
 from tfdoctor.fix.plan import NEW_ENVIRONMENT, Command, Export, ListEdit, Step, Work
-from tfdoctor.fix.transaction.variables import edited, entries_of
-from tfdoctor.fix.wanted import Wanted, of_kind, step_for
-from tfdoctor.remedies import EditPath, NewEnvironment, Remedy, SetVariable
-from tfdoctor.snapshot import Snapshot
+from tfdoctor.knowledge.facts.machine import on_windows, path_separator
 
 _SEPARATORS = {"XLA_FLAGS": " ", "TF_XLA_FLAGS": " ", "LD_PRELOAD": ": ", "LD_LIBRARY_PATH": ":;"}
 
 
-def variable_steps(snapshot: Snapshot, wanted: Wanted[Remedy]) -> Iterator[Step]:
+def variable_steps(snapshot: Snapshot, wanted: Pending[Remedy]) -> Iterator[Step]:
     changes = [(c, r) for c, r in wanted if isinstance(r, SetVariable | EditPath)]
     for name in dict.fromkeys(remedy.name for _, remedy in changes):
         ours = [(cause, remedy) for cause, remedy in changes if remedy.name == name]

@@ -1,7 +1,7 @@
 """Finds the causes that a log shows, by the signatures in the catalogue."""
 
+from tfdoctor.core.model import Finding
 from tfdoctor.logs.scanner import LogScanner
-from tfdoctor.model import Finding
 
 __all__ = ["LogScanner", "explain_text"]
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from tfdoctor.logs.measures import byte_count, gpu_memory, numbers, openmp_threads
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice
+from tfdoctor.core.wording import counted, listed, size
+from tfdoctor.logs.numeric_clues import byte_count, gpu_memory, numbers, openmp_threads
 from tfdoctor.logs.quoting import as_text
 from tfdoctor.logs.record import Record
-from tfdoctor.model import Finding
-from tfdoctor.remedies import Advice
-from tfdoctor.wording import counted, listed, size
 
 _NAMED_WIDTHS = {"float": 4, "double": 8, "half": 2, "bool": 1, "int": 4}
 _FRAME = re.compile(

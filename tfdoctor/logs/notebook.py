@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tfdoctor.errors import InputError
-from tfdoctor.wording import MIB, size
+from tfdoctor.core.errors import InputError
+from tfdoctor.core.wording import MIB, size
 
 LARGEST_NOTEBOOK = 64 * MIB
 

@@ -2,10 +2,10 @@
 
 import re
 
-from tfdoctor.wording import printable
+from tfdoctor.core.encoding import line_as_text
+from tfdoctor.core.wording import printable
 
 _MOST_BEFORE, _MOST_AFTER = 110, 130
-_WINDOWS_CODE_PAGES = ["cp1252", "cp1251", "cp850", "cp866", "gb18030", "cp932"]
 _LINE_BREAK = re.compile(rb"[\r\n\x08]")
 _SOURCE_LOCATION = re.compile(rb".*\.(?:cc|h):\d+\] ")
 _EXCEPTION_MODULE = re.compile(r"tensorflow\.python\.framework\.errors(?:_impl)?\.")
@@ -22,12 +22,12 @@ def quote(before: bytes, matched: bytes, after: bytes) -> str:
         head = b"... " + _end_of(head)
     if len(tail) > _MOST_AFTER:
         tail = tail[:_MOST_AFTER].rpartition(b" ")[0] + b" ..."
-    text = _QUOTED_BREAK.sub(" ", _EXCEPTION_MODULE.sub("", _decode(head + matched + tail)))
+    text = _QUOTED_BREAK.sub(" ", _EXCEPTION_MODULE.sub("", line_as_text(head + matched + tail)))
     return printable(" ".join(text.split()).strip("*>| \ufeff"))
 
 
 def as_text(data: bytes) -> str:
-    return printable(_decode(data))
+    return printable(line_as_text(data))
 
 
 def _end_of(head: bytes) -> bytes:
@@ -35,8 +35,8 @@ def _end_of(head: bytes) -> bytes:
 
     Left behind without them, it would not be recognised when the report is made public.
     """
-    from tfdoctor.probe.credentials import credentials_in
-    from tfdoctor.report.hosts import hosts_in
+    from tfdoctor.agent.shared.credentials import credentials_in
+    from tfdoctor.core.host_names import hosts_in
 
     text = head.decode("latin-1")  # one letter for each byte
     cut = _next_word(head, len(head) - _MOST_BEFORE)
@@ -48,13 +48,3 @@ def _end_of(head: bytes) -> bytes:
 
 def _next_word(text: bytes, position: int) -> int:
     return text.find(b" ", position) + 1 or len(text)
-
-
-def _decode(data: bytes) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
-
-        guess = from_bytes(data, cp_isolation=_WINDOWS_CODE_PAGES).best()
-        return str(guess) if guess else data.decode(errors="replace")

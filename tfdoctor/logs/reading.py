@@ -12,11 +12,13 @@ from itertools import chain
 from pathlib import Path
 from typing import cast
 
-from tfdoctor.errors import InputError
+from tfdoctor.core.encoding import unicode_form
+from tfdoctor.core.errors import InputError
 from tfdoctor.logs.notebook import is_notebook, notebook_output
 
 _CHUNK = 1 << 18
 _GZIP = b"\x1f\x8b"
+_HOLE = re.compile(rb"\A\0{4,}")  # a log that was emptied while its writer went on
 _CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 _MOST_CONTROL = 0.03  # of the first chunk; compressed data has 0.09
 _OTHER_FORMATS = (b"%PDF-", b"\x89PNG", b"PK\x03\x04", b"\x7fELF", b"\x89HDF", b"\xfd7zXZ", _GZIP)
@@ -33,7 +35,8 @@ class LogSource:
 
     def __iter__(self) -> Iterator[bytes]:
         head, chunks = _peek(self._bytes())
-        if encoding := _wide_encoding(head):
+        encoding = unicode_form(_HOLE.sub(b"", head, 1))
+        if not encoding.startswith("utf-8"):
             head, chunks = _peek(t.encode() for t in codecs.iterdecode(chunks, encoding, "replace"))
         visible = head.replace(b"\0", b"")
         if head.startswith(_OTHER_FORMATS) or (
@@ -76,16 +79,3 @@ def _peek(chunks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
     while len(head) < _CHUNK and (chunk := next(rest, None)) is not None:
         head += chunk
     return bytes(head[:_CHUNK]), chain([bytes(head)], rest)
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" not in head:
-        return None
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(head, cp_isolation=["utf_8", "utf_16_le", "utf_16_be"]).best()
-    return guess.encoding if guess and guess.encoding != "utf_8" else None

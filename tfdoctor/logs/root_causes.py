@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from tfdoctor.causes import catalogue
-from tfdoctor.logs.measures import measured_clues
+from tfdoctor.core.model import SEVERITIES, Effect, Severity
+from tfdoctor.knowledge.causes import catalogue
+from tfdoctor.logs.numeric_clues import measured_clues
 from tfdoctor.logs.record import Record
 from tfdoctor.logs.signatures import Signature
-from tfdoctor.model import SEVERITIES, Effect, Severity
 
 
 @dataclass(frozen=True)

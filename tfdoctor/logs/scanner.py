@@ -3,8 +3,10 @@
 from functools import cache, partial, reduce
 from operator import itemgetter
 
+from tfdoctor.core.model import Finding
 from tfdoctor.logs.anchors import AnchorIndex
-from tfdoctor.logs.diagnosis import diagnose
+from tfdoctor.logs.findings import diagnose
+from tfdoctor.logs.normalize import clean, normalize
 from tfdoctor.logs.record import Record, Trail
 from tfdoctor.logs.runs import (
     Marks,
@@ -17,10 +19,8 @@ from tfdoctor.logs.runs import (
     with_mark,
 )
 from tfdoctor.logs.signatures import Signature, all_signatures
-from tfdoctor.logs.squeeze import clean, squeeze
 from tfdoctor.logs.template import Template
 from tfdoctor.logs.window import CONTEXT, Span, Window
-from tfdoctor.model import Finding
 
 WINDOW = 1 << 19
 _TRAIL = 4096  # bytes that a message may run on after its start
@@ -117,7 +117,7 @@ class LogScanner:
 
 
 def _squeezed_length(raw: bytes) -> int:
-    return len(squeeze(clean(raw)))
+    return len(normalize(clean(raw)))
 
 
 def _stretches(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from tfdoctor.datafile import read_yaml
+from tfdoctor.knowledge.datafile import read_yaml
 from tfdoctor.logs.template import SPACE, WRAP, Template
 
 _NEARBY = 60
@@ -29,8 +29,7 @@ _SENTENCE_GOES_ON = re.compile(r"\w| [A-Z][a-z]+\b")
 
 @cache
 def translations() -> dict[str, list[str]]:
-    names: dict[str, list[str]] = read_yaml(Path(__file__).with_suffix(".yaml"))
-    return names
+    return read_yaml(Path(__file__).with_suffix(".yaml"), dict[str, list[str]])
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,23 @@
 """The signatures of the catalogue, and the clues that decide between them."""
 
-from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
-from tfdoctor.causes import catalogue
-from tfdoctor.datafile import read_yaml
-from tfdoctor.decode import DecodeError, decode
-from tfdoctor.errors import TfdoctorError
+import msgspec
+from msgspec.structs import replace
+
+from tfdoctor.core.errors import TfdoctorError
+from tfdoctor.core.model import Effect, Severity
+from tfdoctor.knowledge.causes import catalogue
+from tfdoctor.knowledge.datafile import Entry, read_yaml
 from tfdoctor.logs.signal_names import SignalName, translations
 from tfdoctor.logs.template import Template
-from tfdoctor.model import Effect, Severity
 
 FATAL: tuple[Effect, ...] = ("import-fails", "first-use-fails")
 
 
-@dataclass(frozen=True, eq=False)
-class Signature:
+class Signature(Entry, frozen=True, eq=False, dict=True):
     """A message, in each of its wordings, and what it means. docs/explain.md explains the keys."""
 
     text: tuple[str, ...]
@@ -53,13 +54,13 @@ def all_signatures() -> tuple[Signature, ...]:
 def _load(cause_ids: tuple[str, ...]) -> tuple[Signature, ...]:
     """Cached by the ids, because a plugin can add causes at any time."""
     written = {name: list(catalogue()[name].signatures) for name in cause_ids}
-    written |= read_yaml(Path(__file__).with_name("clues.yaml"))
+    written |= read_yaml(Path(__file__).with_name("clues.yaml"), dict[str, list[Any]])
     signatures: list[Signature] = []
     for name, entries in written.items():
         try:
-            decoded = decode(tuple[Signature, ...], entries, strict=True)
-        except DecodeError as error:
-            raise TfdoctorError(f"{name}: signature {error}") from error
+            decoded = msgspec.convert(entries, list[Signature])
+        except msgspec.ValidationError as error:
+            raise TfdoctorError(f"{name}: in its signatures: {error}") from error
         signatures += [_checked(replace(signature, id=name)) for signature in decoded]
     return tuple(signatures)
 

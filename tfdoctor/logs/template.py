@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from tfdoctor.logs.squeeze import squeeze
+from tfdoctor.logs.normalize import normalize
 
 # For text as it was written: where a paste may have broken a line, and what it makes of a space.
 WRAP = r"(?:\r?\n[ >]{0,8})?"
@@ -119,11 +119,11 @@ def _as_pasted(item: re.Match[str]) -> str:
 def _spellings(part: str) -> list[bytes]:
     """All the texts that a part can match; none for a part that can match too many to list."""
     if not _PART.fullmatch(part):
-        return [squeeze(part.encode())]
+        return [normalize(part.encode())]
     named = _NAMED.fullmatch(part[1:-1])
     if part == "..." or (named and named[2] == ":"):
         return []
-    return [squeeze(text.encode()) for text in (named[3] if named else part[1:-1]).split("|")]
+    return [normalize(text.encode()) for text in (named[3] if named else part[1:-1]).split("|")]
 
 
 def _selectivity(anchors: frozenset[bytes]) -> tuple[int, int, int]:
@@ -148,4 +148,4 @@ def _choice(options: str) -> str:
 
 
 def _literal(text: str) -> str:
-    return re.escape(squeeze(text.encode()).decode())
+    return re.escape(normalize(text.encode()).decode())

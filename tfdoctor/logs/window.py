@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from tfdoctor.logs.normalize import clean, normalize
 from tfdoctor.logs.quoting import as_text, quote
-from tfdoctor.logs.squeeze import clean, squeeze
 from tfdoctor.logs.template import Template
 
 CONTEXT = 8192  # bytes before a message, for its traceback
@@ -47,7 +47,7 @@ class Window:
     def __init__(self, raw: bytes, position: int, line: int) -> None:
         self._position, self._line = position, line
         self._text = clean(raw)
-        self.squeezed = squeeze(self._text)
+        self.squeezed = normalize(self._text)
         self._written_edges = {len(self.squeezed) + 1: len(self._text)}
 
     def matches(
@@ -71,7 +71,7 @@ class Window:
             return match.start()
         piece = match.start() // _PIECE
         return self._squeezed_before[piece] + len(
-            squeeze(self._text[piece * _PIECE : match.start()])
+            normalize(self._text[piece * _PIECE : match.start()])
         )
 
     def sighting(self, template: Template, match: re.Match[bytes]) -> Sighting | None:
@@ -113,7 +113,7 @@ class Window:
         start, wanted = piece * _PIECE, offset - self._squeezed_before[piece]
         text = self._text[start : start + _PIECE]
         return start + bisect_right(
-            range(_PIECE), wanted, key=lambda n: len(squeeze(text[: n + 1]))
+            range(_PIECE), wanted, key=lambda n: len(normalize(text[: n + 1]))
         )
 
     def _lines_before(self, offset: int) -> int:
@@ -126,7 +126,7 @@ class Window:
 
     @cached_property
     def _squeezed_before(self) -> list[int]:
-        return [0, *accumulate(len(squeeze(piece)) for piece in self._pieces)]
+        return [0, *accumulate(len(normalize(piece)) for piece in self._pieces)]
 
     @cached_property
     def _newlines_before(self) -> list[int]:

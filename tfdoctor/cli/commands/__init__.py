@@ -1,4 +1,1 @@
-"""One module per command, each with a `command` function.
-
-Heavy imports go inside that function, so that `--help` and completion stay fast.
-"""
+"""One module per command, each with a `command` function. Only the one that runs is imported."""

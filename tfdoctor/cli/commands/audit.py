@@ -1,20 +1,24 @@
 """tfdoctor audit"""
 
-import math
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 from typer import Option
 
 from tfdoctor.cli import options
-from tfdoctor.errors import INTERRUPTED, InputError
-
-if TYPE_CHECKING:
-    from tfdoctor.cluster.groups import Audit
-    from tfdoctor.model import Severity
+from tfdoctor.cli.examining import policy_in, probe_options
+from tfdoctor.collect.find_python import find_prefix, python_in
+from tfdoctor.core.errors import INTERRUPTED, InputError
+from tfdoctor.core.files import check_writable
+from tfdoctor.core.wording import counted
+from tfdoctor.diagnosis.options import ReportOptions
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.progress import spinner
+from tfdoctor.output.rendering import show
 
 _QUICK_SECONDS, _DEEP_SECONDS = 90, 900
 
@@ -43,7 +47,15 @@ Live = Annotated[
 ]
 Bench = Annotated[bool, Option("--bench", help="Run the benchmark, and flag the slow nodes.")]
 BenchSeconds = Annotated[
-    float, Option("--seconds", metavar="N", min=1, max=3600, help="With --bench: for each device.")
+    float,
+    Option(
+        "--seconds",
+        metavar="N",
+        min=1,
+        max=3600,
+        callback=options.refuse_nan,
+        help="With --bench: for each device.",
+    ),
 ]
 Fanout = Annotated[int, Option(metavar="N", min=1, max=4096, help="How many nodes at a time.")]
 NodeTimeout = Annotated[
@@ -53,12 +65,19 @@ NodeTimeout = Annotated[
         metavar="SECONDS",
         min=1,
         max=86400,
+        callback=options.refuse_nan,
         help=f"For each node. Default: {_QUICK_SECONDS}; {_DEEP_SECONDS} with --live or --bench.",
     ),
 ]
 DriverTimeout = Annotated[
     float,
-    Option(metavar="SECONDS", min=0.1, max=86400, help="For each call to the driver or a library."),
+    Option(
+        metavar="SECONDS",
+        min=0.1,
+        max=86400,
+        callback=options.refuse_nan,
+        help="For each call to the driver or a library.",
+    ),
 ]
 Save = Annotated[Path | None, Option(metavar="DIR", help="Keep each snapshot as it arrives.")]
 From = Annotated[
@@ -106,8 +125,6 @@ def command(
         raise InputError("audit does not run on Windows itself; run it inside WSL2")
     if not (nodes or hostfile or slurm or saved):
         raise InputError("name the nodes with --nodes, --hostfile, --slurm or --from")
-    if math.isnan(seconds + driver_timeout + (timeout or 0)):
-        raise InputError("--seconds, --timeout and --driver-timeout must be numbers")
     if saved:
         given = {"slurm": slurm, "ssh-options": ssh_options, "setup": setup, "save": save}
         _refuse("does not go with --from", python=python, env=env, **given)
@@ -116,7 +133,7 @@ def command(
     else:
         _refuse("needs --slurm", partition=partition, gres=gres, account=account)
 
-    from tfdoctor.cli.examining import depth_for
+    # ClusterShell does not exist on Windows.
     from tfdoctor.cluster import store
     from tfdoctor.cluster.gathering import Gathering
     from tfdoctor.cluster.job import Job
@@ -124,21 +141,16 @@ def command(
     from tfdoctor.cluster.nodesets import chosen_nodes
     from tfdoctor.cluster.slurm import Slurm
     from tfdoctor.cluster.ssh import Ssh
-    from tfdoctor.files import check_writable
-    from tfdoctor.output import emit, progress
-    from tfdoctor.policy.reading import load_policy
-    from tfdoctor.selection import Selection
-    from tfdoctor.wording import counted
 
     check_writable(output, hostfile, policy_file, python, *(store.files_in(saved) if saved else ()))
     selection = Selection.parse(only, skip)
-    judge = Judge(selection, load_policy(policy_file) if policy_file else None, scope, expect_gpu)
+    judge = Judge(ReportOptions(selection, policy_in(policy_file), scope, None), expect_gpu)
     names = chosen_nodes(nodes or (), hostfile)
     python, prefix = _target_on_nodes(python, env, trusted)
     job = Job(
         python,
         timeout or (_DEEP_SECONDS if live or bench else _QUICK_SECONDS),
-        depth_for(not live, selection, driver_timeout),
+        probe_options(not live, selection, driver_timeout),
         setup or "",
         seconds if bench else None,
         prefix,
@@ -154,8 +166,8 @@ def command(
         store.prepare(save)
 
     interrupted = False
-    with progress(f"Examining {counted(len(names), 'node')}") as show:
-        gathering = Gathering(names, judge, save, show)
+    with spinner(f"Examining {counted(len(names), 'node')}") as show_step:
+        gathering = Gathering(names, judge, save, show_step)
         try:
             if saved:
                 for answer in store.load(saved, names):
@@ -165,7 +177,7 @@ def command(
         except KeyboardInterrupt:
             interrupted = True
         audit = gathering.audit(interrupted)
-    emit(_render(audit, format_name, output, fail_on), output)
+    show(audit, format_name, output, RenderOptions(fail_on=fail_on))
     if gathering.save_failure:
         raise gathering.save_failure
     raise typer.Exit(INTERRUPTED if interrupted else audit.exit_status(fail_on))
@@ -182,8 +194,6 @@ def _target_on_nodes(python: str | None, env: str | None, trusted: bool) -> tupl
 
     A path need not exist here. A relative one, or a name, is taken to be on a shared disk.
     """
-    from tfdoctor.target import find_prefix, python_in
-
     if env is None:
         return _python_on_nodes(python), None
     if python is not None:
@@ -195,8 +205,6 @@ def _target_on_nodes(python: str | None, env: str | None, trusted: bool) -> tupl
 
 
 def _python_on_nodes(python: str | None) -> str:
-    from tfdoctor.target import python_in
-
     if python is None:
         return "python3"
     if not python or python.startswith("-"):
@@ -205,14 +213,3 @@ def _python_on_nodes(python: str | None) -> str:
     if os.path.isdir(path):
         return python_in(path)
     return os.path.abspath(path) if os.sep in path else path
-
-
-def _render(audit: "Audit", format_name: str, output: Path | None, fail_on: "Severity") -> str:
-    from tfdoctor.cluster.formats import html, json, junit, text
-    from tfdoctor.output import layout_for
-
-    if format_name == "text":
-        return text.render(audit, layout_for(output))
-    if format_name == "junit":
-        return junit.render(audit, fail_on)
-    return html.render(audit) if format_name == "html" else json.render(audit)

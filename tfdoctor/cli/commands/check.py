@@ -1,12 +1,24 @@
 """tfdoctor check"""
 
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
 
 from tfdoctor.cli import options
+from tfdoctor.cli.examining import (
+    choose_source,
+    examine_until_stopped,
+    policy_in,
+    probe_options,
+    target_options,
+)
+from tfdoctor.core.errors import INTERRUPTED
+from tfdoctor.core.files import check_writable
+from tfdoctor.diagnosis.options import ReportOptions
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.rendering import show
 
 Format = Annotated[
     Literal["text", "json", "markdown", "nagios", "prometheus", "junit"],
@@ -58,51 +70,23 @@ def command(
     Exit status: 0 nothing at or above --fail-on, 1 something is, 2 wrong usage or unreadable
     input, 3 tfdoctor's own failure.
     """
-    from tfdoctor.cli.examining import (
-        choose_source,
-        depth_for,
-        examine_until_stopped,
-        target_options,
-    )
-    from tfdoctor.errors import INTERRUPTED
-    from tfdoctor.files import check_writable
-    from tfdoctor.selection import Selection
-
     check_writable(output, snapshot, policy_file, python)
-    selection = Selection.parse(only, skip)
-    policy = None
-    if policy_file:
-        from tfdoctor.policy.reading import load_policy
-
-        policy = load_policy(policy_file)
-    depth = depth_for(quick, selection, timeout)
+    selection, policy = Selection.parse(only, skip), policy_in(policy_file)
     source = choose_source(python, env, snapshot, trusted)
-    examined = examine_until_stopped(source, depth, expect_gpu)
+    examined = examine_until_stopped(source, probe_options(quick, selection, timeout), expect_gpu)
 
-    from tfdoctor.diagnose import diagnose
-    from tfdoctor.facts.completeness import was_interrupted
-    from tfdoctor.output import emit, emit_report
+    # These were loaded while the probe worked.
+    from tfdoctor.diagnosis.report import diagnose
+    from tfdoctor.knowledge.facts.completeness import was_interrupted
 
     interrupted = snapshot is None and was_interrupted(examined)
     if interrupted and format_name in ("nagios", "prometheus", "junit"):
         raise KeyboardInterrupt  # a monitor would take half an examination for a clean one
-    report = diagnose(examined, selection)
-    if report.next_step:
-        same_target = target_options(python, env, snapshot, expect_gpu, trusted)
-        report = replace(report, next_step=report.next_step + same_target)
-    if policy or scope:
-        from tfdoctor.policy.applying import for_site
-
-        report = for_site(report, examined, selection, policy, scope)
-    if format_name == "junit":
-        from tfdoctor.report import junit
-
-        host = examined.host and examined.host.name
-        emit(junit.render(report, host or "tfdoctor", fail_on), output)
-    else:
-        emit_report(report, format_name, output)
+    same_target = target_options(python, env, snapshot, expect_gpu, trusted)
+    report = diagnose(examined, ReportOptions(selection, policy, scope, same_target))
+    show(report, format_name, output, RenderOptions(fail_on=fail_on))
     if format_name == "nagios":
-        from tfdoctor.report import nagios
+        from tfdoctor.output.report.nagios import state_of
 
-        raise typer.Exit(nagios.state_of(report))
+        raise typer.Exit(state_of(report))
     raise typer.Exit(INTERRUPTED if interrupted else report.exit_status(fail_on))

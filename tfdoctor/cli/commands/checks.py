@@ -5,6 +5,9 @@ from typing import Annotated
 import typer
 
 from tfdoctor.cli import options
+from tfdoctor.core.files import check_writable
+from tfdoctor.diagnosis.cause_list import causes_named
+from tfdoctor.output.rendering import show
 
 
 def command(
@@ -15,15 +18,5 @@ def command(
     output: options.Output = None,
 ) -> None:
     """List the causes that tfdoctor knows, or explain one."""
-    from tfdoctor import manual
-    from tfdoctor.files import check_writable
-    from tfdoctor.output import emit, layout_for
-
     check_writable(output)
-    causes = manual.select(name)
-    if format_name == "json":
-        emit(manual.as_json(causes), output)
-    elif [cause.id for cause in causes] == [name]:
-        emit(manual.entry(causes[0], layout_for(output)), output)
-    else:
-        emit(manual.index(causes, layout_for(output)), output)
+    show(causes_named(name), format_name, output)

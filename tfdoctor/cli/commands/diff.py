@@ -6,7 +6,15 @@ from typing import Annotated
 import typer
 
 from tfdoctor.cli import options
-from tfdoctor.errors import InputError
+from tfdoctor.cli.diff_operands import source_named_by
+from tfdoctor.cli.examining import examine
+from tfdoctor.collect.probe import ProbeOptions
+from tfdoctor.core.errors import InputError
+from tfdoctor.core.files import check_writable
+from tfdoctor.core.snapshot.reading import load_snapshot
+from tfdoctor.diagnosis.comparison import compare
+from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.rendering import show
 
 _OPERAND = "A snapshot, a Python, or an environment's prefix or name."
 
@@ -30,27 +38,15 @@ def command(
 
     The exit status is 1 if B has a finding at or above --fail-on that A does not have.
     """
-    from tfdoctor.bundle import Depth
-    from tfdoctor.cli.examining import examine
-    from tfdoctor.diff import json, text
-    from tfdoctor.diff.comparison import compare
-    from tfdoctor.diff.operands import source_named_by
-    from tfdoctor.files import check_writable
-    from tfdoctor.output import emit, layout_for
-    from tfdoctor.snapshot.reading import load_snapshot
-
     if a == b == "-":
         raise InputError("only one of A and B can be standard input")
     check_writable(output, a, b)
     sources = [source_named_by(operand, trusted) for operand in (a, b)]
-    depth = Depth(live, live, timeout)
+    probe = ProbeOptions(live, live, timeout)
     first, second = (
-        load_snapshot(source) if isinstance(source, Path) else examine(source, depth, False)
+        load_snapshot(source) if isinstance(source, Path) else examine(source, probe, False)
         for source in sources
     )
     comparison = compare(a, first, b, second)
-    if format_name == "json":
-        emit(json.render(comparison), output)
-    else:
-        emit(text.render(comparison, layout_for(output), everything), output)
+    show(comparison, format_name, output, RenderOptions(show_all=everything))
     raise typer.Exit(comparison.exit_status(fail_on))

@@ -1,9 +1,15 @@
+"""tfdoctor explain"""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tfdoctor.cli import options
+from tfdoctor.core.files import check_writable
+from tfdoctor.diagnosis.log_report import explain_file
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.output.rendering import show
 
 
 def command(
@@ -22,13 +28,8 @@ def command(
     fail_on: options.FailOn = "error",
 ) -> None:
     """Name the root cause in a log, and the alarming lines that are harmless."""
-    from tfdoctor.files import check_writable
-    from tfdoctor.logs.explanation import explain_file
-    from tfdoctor.output import emit_report
-    from tfdoctor.selection import Selection
-
     selection = Selection.parse(only, skip)
     check_writable(output, log)
     report = explain_file(log, selection)
-    emit_report(report, format_name, output)
+    show(report, format_name, output)
     raise typer.Exit(report.exit_status(fail_on))

@@ -1,23 +1,27 @@
 """tfdoctor fix"""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Literal
+from functools import partial
+from typing import Annotated, Literal
 
 import typer
 
 from tfdoctor.cli import options
-
-if TYPE_CHECKING:
-    from tfdoctor.target import Target
+from tfdoctor.cli.examining import choose_source, examine, probe_options, target_options
+from tfdoctor.collect.find_python import find_target
+from tfdoctor.core.errors import InputError, TfdoctorError
+from tfdoctor.core.files import check_writable
+from tfdoctor.core.wording import printable
+from tfdoctor.diagnosis.options import ReportOptions
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.rendering import show
+from tfdoctor.output.writing import write
 
 Format = Annotated[
     Literal["text", "sh", "powershell", "json"],
     typer.Option("--format", help="sh and powershell give a script."),
 ]
-_HOW = "\nTo carry it out: tfdoctor fix --apply{0}\nFor a script:    tfdoctor fix --format sh{0}\n"
-_HOW_ON_WINDOWS = (
-    "\nThe commands are PowerShell's. For a script: tfdoctor fix --format powershell{0}\n"
-)
 
 
 def command(
@@ -45,29 +49,21 @@ def command(
 
     With --apply, the exit status is that of a second check.
     """
-    from importlib import import_module
-
-    from tfdoctor.cli.examining import choose_source, depth_for, examine, target_options
-    from tfdoctor.errors import InputError, TfdoctorError
-    from tfdoctor.files import check_writable
-    from tfdoctor.output import emit, layout_for
-    from tfdoctor.selection import Selection
-    from tfdoctor.wording import printable
-
     if apply and (suggest or snapshot or format_name not in ("text", "json")):
         other = "--suggest" if suggest else "--snapshot" if snapshot else f"--format {format_name}"
         raise InputError(f"--apply changes a live environment, and does not go with {other}")
     check_writable(output, snapshot, python)
     selection = Selection.parse(only, skip)
-    depth = depth_for(quick, selection, timeout)
+    probe = probe_options(quick, selection, timeout)
     source = choose_source(python, env, snapshot, trusted)
-    examined = examine(source, depth, expect_gpu)
+    examined = examine(source, probe, expect_gpu)
 
-    from tfdoctor.diagnose import diagnose
-    from tfdoctor.fix import text
+    from tfdoctor.diagnosis.report import diagnose
     from tfdoctor.fix.planner import make_plan
 
-    report = diagnose(examined, selection)
+    same_target = target_options(python, env, None, expect_gpu, trusted)
+    report_options = ReportOptions(selection, same_target=printable(same_target))
+    report = diagnose(examined, report_options)
     plan = make_plan(examined, report.findings)
     for crashed in (check for check in report.checks if check.status == "crashed"):
         if not plan.steps:
@@ -75,22 +71,14 @@ def command(
         warning = (
             f"tfdoctor: the plan may be incomplete, because {crashed.id} failed: {crashed.reason}"
         )
-        emit(printable(warning) + "\n", None, sys.stderr)
-    same_target = printable(target_options(python, env, None, expect_gpu, trusted))
+        write(printable(warning) + "\n", None, sys.stderr)
     if plan.for_windows and (apply or format_name == "sh"):
         asked = "--apply" if apply else "--format sh"
         raise InputError(f"{asked} is not for Windows; use --format powershell --output fix.ps1")
     if apply:
         from tfdoctor.cli.applying import Application
-        from tfdoctor.target import find_target
 
-        def find_again() -> "Target":
-            return find_target(python, env, trusted)
-
-        application = Application(find_again, examined, report, plan, depth, selection, same_target)
+        find_again = partial(find_target, python, env, trusted)
+        application = Application(find_again, examined, report, plan, probe, report_options)
         raise typer.Exit(application.run(yes, format_name, output, fail_on))
-    if format_name != "text":
-        emit(import_module(f"tfdoctor.fix.{format_name}").render(plan), output)
-        return
-    how = (_HOW_ON_WINDOWS if plan.for_windows else _HOW).format(same_target)
-    emit(text.render(plan, layout_for(output)) + how * bool(plan.runnable and not snapshot), output)
+    show(plan, format_name, output, RenderOptions(same_target=None if snapshot else same_target))

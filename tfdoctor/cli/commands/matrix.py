@@ -5,6 +5,13 @@ from typing import Annotated
 import typer
 
 from tfdoctor.cli import options
+from tfdoctor.cli.examining import choose_source, examine
+from tfdoctor.cli.machine_options import with_options
+from tfdoctor.collect.probe import ProbeOptions
+from tfdoctor.core.files import check_writable
+from tfdoctor.diagnosis.release_report import release_details, releases_for
+from tfdoctor.knowledge.releases import Machine
+from tfdoctor.output.rendering import show
 
 
 def command(
@@ -35,26 +42,12 @@ def command(
 
     It examines this machine, unless --driver, --gpu or --python-version describes another.
     """
-    import json
-
-    from tfdoctor.bundle import Depth
-    from tfdoctor.cli.examining import choose_source, examine
-    from tfdoctor.files import check_writable
-    from tfdoctor.fix import advisor, advisor_text
-    from tfdoctor.fix.choose import Machine
-    from tfdoctor.fix.described import described
-    from tfdoctor.output import emit, layout_for
-
     check_writable(output, snapshot, python)
     is_described = driver is not None or bool(gpu) or python_version is not None
     machine = Machine()
     if python or env or snapshot or not (is_described or release):
         source = choose_source(python, env, snapshot, trusted)
-        machine = Machine.of(examine(source, Depth(timeout=timeout), expect_gpu))
-    machine = described(machine, driver, gpu or [], python_version)
-    data = advisor.overview(machine) if release is None else advisor.details(release, machine)
-    if format_name == "json":
-        emit(json.dumps({"schema": 1, **data}, indent=2) + "\n", output)
-    else:
-        render = advisor_text.overview_text if release is None else advisor_text.details_text
-        emit(render(data, layout_for(output)), output)
+        machine = Machine.of(examine(source, ProbeOptions(timeout=timeout), expect_gpu))
+    machine = with_options(machine, driver, gpu or [], python_version)
+    result = releases_for(machine) if release is None else release_details(release, machine)
+    show(result, format_name, output)

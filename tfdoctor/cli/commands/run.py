@@ -7,7 +7,12 @@ from typing import Annotated
 import typer
 
 from tfdoctor.cli.options import Only, Output, ReportFormat, Skip
-from tfdoctor.errors import InputError
+from tfdoctor.core.errors import InputError
+from tfdoctor.core.files import check_writable
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.training.watch.launch import watch
+from tfdoctor.training.watch.options import Display, Options
+from tfdoctor.training.watch.signals import exit_like
 
 # Everything from the program's name on is the program's, with or without "--".
 SETTINGS = {"context_settings": {"allow_interspersed_args": False}}
@@ -38,15 +43,15 @@ def command(
 
     Example: tfdoctor run -- python train.py
     """
-    from tfdoctor.files import check_writable
-    from tfdoctor.selection import Selection
-    from tfdoctor.watch.launch import watch
-    from tfdoctor.watch.options import Options
-    from tfdoctor.watch.signals import exit_like
-
     if not program:
         raise InputError("name the program to watch, as in: tfdoctor run -- python train.py")
     named = [part for word in program for part in (word, *re.split(r"[\s=]", word))]
     check_writable(output, "-", shutil.which(program[0]), *named)
-    options = Options(format_name, output, Selection.parse(only, skip), expect_gpu, draw_every)
-    exit_like(watch(program, options))
+
+    def load_display() -> Display:
+        from tfdoctor.output.watching import RunDisplay  # only after the program has started
+
+        return RunDisplay(format_name, output)
+
+    options = Options(output, Selection.parse(only, skip), expect_gpu, draw_every)
+    exit_like(watch(program, options, load_display))

@@ -5,12 +5,14 @@ from typing import Annotated
 import typer
 
 from tfdoctor.cli import options
-
-_HOW_TO_RUN = """\
-# tfdoctor's probe. It installs nothing, and examines the Python that runs it (3.6 or later):
-#     python probe.py > snapshot.json
-# Then, on any machine: tfdoctor check --snapshot snapshot.json
-"""
+from tfdoctor.cli.examining import probe_options, probing, require_whole
+from tfdoctor.collect.find_python import find_target
+from tfdoctor.collect.probe import RecordedSnapshot, standalone_script
+from tfdoctor.core.errors import InputError
+from tfdoctor.core.files import check_writable
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.output.rendering import show
+from tfdoctor.output.writing import write
 
 
 def command(
@@ -29,25 +31,15 @@ def command(
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> None:
     """Record an environment as JSON, to judge later or elsewhere."""
-    import json
-
-    from tfdoctor.bundle import probe_script
-    from tfdoctor.cli.examining import depth_for, probing, require_whole
-    from tfdoctor.errors import InputError
-    from tfdoctor.files import check_writable
-    from tfdoctor.output import emit
-    from tfdoctor.selection import Selection
-    from tfdoctor.target import find_target
-
     check_writable(output, python)
-    depth = depth_for(quick, Selection.parse(None, skip), timeout)
+    probe = probe_options(quick, Selection.parse(None, skip), timeout)
     if script:
         if python is not None or env is not None:
             raise InputError("the script examines the Python that runs it; drop --python and --env")
-        emit(_HOW_TO_RUN + probe_script(depth), output)
+        write(standalone_script(probe), output)
         return
     target = find_target(python, env, trusted)
-    with probing(target, depth) as run:
+    with probing(target, probe) as run:
         text = run.text()
-    emit(json.dumps(json.loads(text), indent=1) + "\n", output)
+    show(RecordedSnapshot(text), "json", output)
     require_whole(run.parse(text), target)

@@ -1,0 +1,88 @@
+"""Backports and stray scripts that take the place of a module of Python's standard library."""
+
+from collections.abc import Iterator
+from ntpath import basename  # it knows both kinds of slash
+
+from tfdoctor.agent.probe.stdlib_shadowing import USED_FROM_2_15
+from tfdoctor.core.model import Effect, Finding
+from tfdoctor.core.remedies import Advice, EditPath, MoveAside, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.shadowing import Hider
+from tfdoctor.core.versions import numbers
+from tfdoctor.diagnosis.registry import check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import Build
+
+from ._shared import any_build
+
+
+@check("standard-module-hidden", needs=("hiders",))
+def standard_module_hidden(snapshot: Snapshot) -> Iterator[Finding]:
+    if site := next(
+        (each for each in snapshot.hiders or () if each.lacks == "site-packages"), None
+    ):
+        yield finding(
+            "standard-module-hidden",
+            f"{site.file} hides Python's own site, so Python finds no installed package",
+            [f"folder: {site.folder}, {_why_first(site)}"],
+            _remedies(snapshot, None, site),
+            effect="import-fails",
+        )
+        return
+    build = any_build(snapshot)
+    for hider in snapshot.hiders or ():
+        effect, evidence = _harm(snapshot, build, hider)
+        if evidence:
+            outcome = "cannot import without" if effect == "import-fails" else "may need"
+            yield finding(
+                "standard-module-hidden",
+                f"{hider.file} hides Python's own {hider.module}, which {build.name} {outcome}",
+                [f"folder: {hider.folder}, {_why_first(hider)}", evidence],
+                _remedies(snapshot, build.site, hider),
+                severity="error" if effect == "import-fails" else "warning",
+                effect=effect,
+            )
+
+
+def _harm(snapshot: Snapshot, build: Build, hider: Hider) -> tuple[Effect | None, str | None]:
+    """No evidence means no harm."""
+    older = hider.module in USED_FROM_2_15 and numbers(build.version) < (2, 15)
+    if hider.in_working_folder:
+        if hider.lacks:
+            return "import-may-fail" if older else "import-fails", f"lacks: {hider.lacks}"
+        return None, "note: a program that is started in this folder runs it with the import"
+    run = hider.run
+    if not (run and hider.was_imported and run.state in ("failed", "crashed", "timeout")):
+        return None, None
+    trials = snapshot.trials
+    by_step = {"numpy": trials.numpy, "google": trials.protobuf} if trials else {}
+    alone = by_step.get((run.step or "").partition(".")[0])
+    if alone and alone.error:  # that package fails without it too
+        return None, None
+    unsure = run.state == "timeout" or (older and run.step == hider.module)
+    evidence = f"tried: `import {run.step}` gave {run.ending.strip().splitlines()[-1][:300]}"
+    return "import-may-fail" if unsure else "import-fails", evidence
+
+
+def _why_first(hider: Hider) -> str:
+    if hider.in_working_folder:
+        return "the working folder"
+    return "on PYTHONPATH" if hider.entries else "which a .pth file or a sitecustomize puts first"
+
+
+def _remedies(snapshot: Snapshot, tensorflow_site: str | None, hider: Hider) -> list[Remedy]:
+    """Python's own site-packages stays on the path without PYTHONPATH, behind the library."""
+    own_site = snapshot.python is not None and hider.folder == snapshot.python.site_packages
+    name = basename(hider.file)
+    rename = ("mv", hider.file, f"{hider.file.removesuffix(name)}my_{name}")
+    text = f"rename {hider.file}, or delete it if it is a backport for an old Python"
+    if hider.entries and (own_site or hider.folder != tensorflow_site):
+        cost = "" if own_site else ", with all other modules in it"
+        off_path = f"take {hider.folder} off PYTHONPATH{cost}"
+        return [
+            EditPath(off_path, "PYTHONPATH", drop=hider.entries),
+            Advice(text, commands=(rename,), alternative=True),
+        ]
+    if own_site:
+        return [MoveAside(f"rename {hider.file}", hider.file)]
+    return [Advice(text, commands=(rename,))]

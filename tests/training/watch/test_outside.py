@@ -1,0 +1,201 @@
+"""What is measured and said with no TensorFlow in the program, or with one that does not fit."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.cli import tfdoctor
+from tests.training.watch.support import first_chart_row, watch
+from tfdoctor.core.wording import GIB, MIB
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.output.chart import chart_rows
+from tfdoctor.training.watch import merging, processes
+from tfdoctor.training.watch.gpus import GpuMemory, GpuMonitor
+from tfdoctor.training.watch.report import build_report
+from tfdoctor.training.watch.timeline import Sample, new_timeline
+from tfdoctor.training.watch.watcher import Watcher
+
+FORKS_THREE = """
+import os, sys
+shared = bytearray(b"x") * (100 << 20)
+for _ in range(3):
+    if not os.fork():
+        sys.stdin.read()
+        os._exit(0)
+print(flush=True)
+sys.stdin.read()
+"""
+
+
+def stand_in_tensorflow(folder, ops_source):
+    """A package with TensorFlow's name and layout, as a release of the future might have it."""
+    package = folder / "tensorflow"
+    (package / "python" / "framework").mkdir(parents=True)
+    (package / "python" / "framework" / "ops.py").write_text(ops_source)
+    (package / "__init__.py").write_text(
+        "from tensorflow.python.framework import ops\nimport colorsys\n__version__ = '9.0.0'"
+    )
+
+
+def test_a_hook_that_does_not_fit_is_left_out_and_named(tmp_path):
+    stand_in_tensorflow(tmp_path, "class Graph: pass")
+    watched = watch(tmp_path, "import tensorflow; print('trained')")
+    assert (watched.done.returncode, watched.done.stdout) == (0, "trained\n")
+    assert "operations does not fit TensorFlow 9.0.0" in watched.check("graph-growth")["reason"]
+    assert "No fault" not in watched.report["headline"]
+
+
+def test_a_hook_that_raises_turns_itself_off_and_the_call_goes_on(tmp_path):
+    stand_in_tensorflow(
+        tmp_path, "class Graph:\n __hash__ = None\n def _create_op_helper(self): return 'op'"
+    )
+    source = """
+        import sys, tensorflow
+        sys.modules["_tfdoctor_hook.hook.recorder"].recorder().step(True)
+        print(tensorflow.ops.Graph()._create_op_helper())
+    """
+    watched = watch(tmp_path, source)
+    assert (watched.done.stdout, watched.done.stderr) == ("op\n", "")
+    assert "turned itself off (TypeError" in watched.check("graph-growth")["reason"]
+
+
+def test_an_exception_from_the_programs_signal_handler_is_not_swallowed_by_a_hook(tmp_path):
+    stand_in_tensorflow(
+        tmp_path,
+        "import signal\nclass Graph:\n def __hash__(self): signal.raise_signal(signal.SIGUSR1)\n"
+        " def _create_op_helper(self): pass",
+    )
+    source = """
+        import signal, sys, tensorflow
+        def give_up(number, frame):
+            raise TimeoutError
+        signal.signal(signal.SIGUSR1, give_up)
+        sys.modules["_tfdoctor_hook.hook.recorder"].recorder().step(True)
+        tensorflow.ops.Graph()._create_op_helper()
+    """
+    assert watch(tmp_path, source).done.stderr.endswith("TimeoutError\n")
+
+
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="an older Python keeps the hook's frame")
+def test_a_traceback_through_a_hooked_call_is_unchanged(tmp_path):
+    stand_in_tensorflow(tmp_path, "class Graph:\n def _create_op_helper(self): raise KeyError(1)")
+    watched = watch(tmp_path, "import tensorflow\ntensorflow.ops.Graph()._create_op_helper()")
+    alone = subprocess.run([sys.executable, watched.program], capture_output=True, text=True)
+    assert watched.done.stderr == alone.stderr != ""
+    assert "No known cause" in watched.report["headline"]
+
+
+def test_an_interpreter_that_skips_the_hook_is_not_called_healthy():
+    done = tfdoctor("run", "--", sys.executable, "-I", "-c", "")
+    assert "python -E, -I and -S" in " ".join(done.stderr.split())
+    assert "No fault" not in done.stderr
+
+
+@pytest.mark.parametrize("system", ["win32", "darwin"])
+def test_other_systems_say_what_they_cannot_measure(tmp_path, monkeypatch, system):
+    watcher = Watcher(tmp_path, GpuMonitor())
+    (tmp_path / "1-1.json").write_text('{"tensorflow": "2.10.0", "steps": 50}')
+    watcher.end(0)
+    monkeypatch.setattr(sys, "platform", system)
+    report = build_report(watcher, Selection(), [])
+    assert "memory and threads" in dict(report.facts)["not measured"]
+    reasons = {check.id: check.reason for check in report.checks}
+    assert reasons["host-memory-leak"] == "this is measured only on Linux"
+
+
+def test_a_damaged_message_is_passed_over_and_the_folder_is_emptied(tmp_path):
+    for name, text in enumerate(["{", '{"steps": "many"}', '{"steps": 3}']):
+        (tmp_path / f"{name}.json").write_text(text)
+    watcher = Watcher(tmp_path, GpuMonitor())
+    watcher.read_messages()
+    assert [history.latest.steps for history in watcher.histories] == [3]
+    assert not list(tmp_path.iterdir())
+
+
+def test_thousands_of_short_lived_workers_do_not_push_out_the_trainer(tmp_path):
+    (tmp_path / "0.json").write_text('{"pid": 1, "training_steps": 9}')
+    for pid in range(2, 2000):
+        (tmp_path / f"{pid}.json").write_text(f'{{"pid": {pid}}}')
+    watcher = Watcher(tmp_path, GpuMonitor())
+    watcher.read_messages()
+    assert len(watcher.histories) < 100
+    assert watcher.histories[0].latest.training_steps == 9
+
+
+@pytest.mark.parametrize("kernel_lists_children", [True, False])
+def test_pages_that_workers_share_count_once(monkeypatch, kernel_lists_children):
+    if not kernel_lists_children:
+        monkeypatch.setattr(os.path, "exists", lambda path: False)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", FORKS_THREE], **pipes) as program:
+        program.stdout.readline()
+        usage = processes.ProcessTree(program.pid).usage()
+    assert (len(usage.pids), usage.threads) == (4, 4)
+    assert 100 * MIB < usage.memory < 150 * MIB
+
+
+def test_a_week_of_samples_stays_small_and_keeps_its_peak():
+    timeline = new_timeline()
+    for second in range(0, 7 * 86400, 2):
+        timeline.add(Sample(second, 9 * GIB if second == 1000 else GIB, 8, 1))
+    assert len(timeline.points) <= 400
+    assert max(sample.memory for sample in timeline.points) == 9 * GIB
+    assert timeline.points[0].time == 0
+
+
+def test_the_chart_rises_with_memory_in_whatever_the_terminal_can_show():
+    samples = [Sample(second, second * MIB, 4, 1, 2 * GIB) for second in range(101)]
+    rows = dict(chart_rows(samples, 80, "utf-8"))
+    bars = rows["host memory"].split()[0]
+    assert (bars[0], bars[-1], list(bars)) == ("▁", "█", sorted(bars))
+    assert rows["GPU memory"].endswith("up to 2 GiB")
+    assert "processes" not in rows
+    assert all(text.isascii() for _, text in chart_rows(samples, 80, "ascii"))
+
+
+def test_the_chart_is_drawn_during_the_run_when_asked(tmp_path):
+    assert "up to" in first_chart_row("host memory", tmp_path)
+    assert "host memory" in (tmp_path / "report").read_text()
+
+
+def test_gpu_memory_is_the_programs_own_where_nvml_knows_its_processes():
+    monitor = GpuMonitor()
+    monitor.close()
+    monitor.gpus = (GpuMemory(16 * GIB, 5 * GIB, {"7": 2 * GIB, "8": 3 * GIB}),)
+    assert (monitor.used_by(frozenset({1})), monitor.used_by_all()) == (None, 5 * GIB)
+    assert (monitor.used_by(frozenset({7})), monitor.used_by_all()) == (2 * GIB, 5 * GIB)
+
+
+def test_a_tensor_is_measured_against_the_cards_that_the_program_uses():
+    monitor = GpuMonitor()
+    monitor.close()
+    display, silent = GpuMemory(GIB, 0, {}), GpuMemory(None, None, {})
+    monitor.gpus = (display, silent, GpuMemory(16 * GIB, GIB, {"7": GIB}))
+    assert monitor.smallest_card is None
+    monitor.used_by(frozenset({7}))
+    assert monitor.smallest_card == 16 * GIB
+
+
+def test_the_chart_never_mixes_the_programs_gpu_memory_with_that_of_others():
+    samples = [Sample(0, MIB, 1, 1, None, 9 * GIB), Sample(1, MIB, 1, 1, GIB, 10 * GIB)]
+    assert dict(chart_rows(samples, 80, "utf-8"))["GPU memory"].endswith("up to 1 GiB")
+
+
+def test_only_a_machine_without_a_gpu_makes_a_missing_driver_harmless():
+    missing = finding("driver-not-loaded", effect="no-gpus")
+    assert merging.lower_without_gpu(missing, lambda: True).severity == "info"
+    assert merging.lower_without_gpu(missing, lambda: False) == missing
+    fatal = finding("cuda-library-missing", effect="import-fails")
+    assert merging.lower_without_gpu(fatal, lambda: True) == fatal
+
+
+def test_a_leak_comes_before_the_kill_that_it_caused_but_not_before_a_gpu_error():
+    leak = finding("worker-leak", evidence=["seen"])
+    logged = [finding("host-out-of-memory"), finding("worker-leak", evidence=["logged"])]
+    first, second = merging.merge([leak], logged)
+    assert (first.id, first.severity, first.evidence) == (leak.id, "error", ("seen", "logged"))
+    assert second.id == "host-out-of-memory"
+    assert merging.merge([leak], [finding("gpu-out-of-memory")])[1] == leak

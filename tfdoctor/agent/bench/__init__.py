@@ -1,0 +1,1 @@
+"""The benchmark itself. It measures and never judges."""

@@ -1,0 +1,129 @@
+"""Keras: its calls, batches and epochs."""
+
+import functools
+import weakref
+from typing import Any, Dict, MutableSet, Optional
+
+from . import batches
+from .epoch_steps import Passes
+from .frames import user_line
+from .models import Models
+from .patching import Call, Hook
+from .recorder import Subject, recorder
+from .steps import count_step
+
+_FITS = ("fit", "fit_generator")
+_ONE_STEP = ("evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
+# Versions end a training batch through different methods, which may call each other.
+_BATCH_ENDS = ("on_train_batch_end", "_call_batch_hook", "on_batch_end")
+
+
+class LastFit(Subject):
+    key = "fit"
+
+    def __init__(self) -> None:
+        self.facts: Dict[str, Any] = {}
+        self.models: MutableSet[Any] = weakref.WeakSet()
+        self.batch_end: Optional[str] = None
+        self.uses_multiprocessing = False
+
+    def summary(self) -> Any:
+        return self.facts or None
+
+
+def hook_models(hook: Hook, module: Any) -> None:
+    names = ("TensorFlowTrainer", "Trainer", "Model")
+    model = next(vars(module)[name] for name in names if name in vars(module))
+    if not hasattr(model, "fit"):
+        raise AttributeError("fit")
+    for name in (*_FITS, *_ONE_STEP, "compile"):
+        if hasattr(model, name):
+            begins = functools.partial(_call_begins, name, getattr(model, name))
+            hook.observe(model, name, begins, functools.partial(_call_ends, name))
+
+
+def hook_callbacks(hook: Hook, module: Any) -> None:
+    callbacks = module.CallbackList
+    hook.observe(callbacks, "on_epoch_end", after=_epoch_ends)
+    for name in _BATCH_ENDS:
+        if hasattr(callbacks, name):
+            hook.observe(callbacks, name, before=functools.partial(_batch_ends, name))
+    if hasattr(callbacks, "on_test_begin"):
+        batches.HOOK.observe(callbacks, "on_test_begin", after=batches.validation_begins)
+        batches.HOOK.observe(callbacks, "on_test_end", before=batches.validation_ends)
+
+
+def _call_begins(name: str, method: Any, call: Call) -> None:
+    state = recorder()
+    state.keras_depth += 1
+    if state.keras_depth > 1:
+        return
+    state.keras_line = user_line()
+    if name.endswith("_on_batch"):
+        is_training = name == "train_on_batch"
+        batches.HOOK.notify(lambda _: batches.own_batch_begins(call, is_training), call)
+    if name not in (*_FITS, "evaluate", "predict"):
+        return
+    arguments = _bind(method, call)
+    state.subject(Passes).note_call(call.args[0], arguments)
+    if name != "predict":
+        batches.HOOK.notify(functools.partial(batches.note_sources, name, arguments), call)
+    if name in _FITS:
+        _note_fit(call.args[0], arguments)
+
+
+def _call_ends(name: str, call: Call) -> None:
+    state = recorder()
+    state.keras_depth = max(0, state.keras_depth - 1)
+    if state.keras_depth:
+        return
+    state.keras_line = None
+    batches.HOOK.notify(batches.own_batch_ends, call)
+    if name in _ONE_STEP and not call.error:
+        count_step(name == "train_on_batch")
+    elif name in _FITS:
+        state.subject(Models).end_fit()
+        state.send()
+
+
+def _bind(method: Any, call: Call) -> Dict[str, Any]:
+    """Every parameter by name, with its default if it was not given."""
+    import inspect
+
+    try:
+        bound = inspect.signature(method).bind(*call.args, **call.kwargs)
+    except TypeError:
+        return {}  # the call itself is about to fail
+    bound.apply_defaults()
+    return dict(bound.arguments)
+
+
+def _note_fit(model: Any, arguments: Dict[str, Any]) -> None:
+    state = recorder()
+    fit = state.subject(LastFit)
+    fit.facts = {
+        "line": state.keras_line,
+        "many_epochs": bool(arguments.get("epochs", 1) != 1),
+        "whole_passes": arguments.get("steps_per_epoch") is None,
+    }
+    fit.uses_multiprocessing = bool(arguments.get("use_multiprocessing"))
+    fit.batch_end = None
+    if model not in fit.models:
+        fit.models.add(model)
+        state.subject(Models).add(model)
+
+
+def _epoch_ends(call: Call) -> None:
+    recorder().subject(Passes).end_epoch()
+    recorder().subject(Models).end_epoch()
+    recorder().epoch()
+
+
+def _batch_ends(name: str, call: Call) -> None:
+    if name == "_call_batch_hook" and call.args[1:3] != ("train", "end"):
+        return
+    fit = recorder().subject(LastFit)
+    fit.batch_end = fit.batch_end or name
+    if fit.batch_end == name:
+        index = call.argument(3 if name == "_call_batch_hook" else 1, "batch")
+        count_step(True, recorder().subject(Passes).note_batch(index))

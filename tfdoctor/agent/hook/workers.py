@@ -1,0 +1,72 @@
+"""Child processes that are still alive, by the line that started them."""
+
+import sys
+from typing import Any, Dict, Optional
+
+from .frames import user_line
+from .keras_fit import LastFit
+from .patching import Call, Hook
+from .recorder import Subject, recorder
+
+_MOST_LINES = 64
+
+
+class _Brood:
+    def __init__(self, by_keras: bool) -> None:
+        self.by_keras = by_keras
+        self.started = 0
+        self.born: Dict[int, int] = {}  # pid: the round in which it started
+
+    def forget_ended(self) -> None:
+        for pid in list(self.born):
+            if not _is_running(pid):
+                self.born.pop(pid, None)
+
+
+class Workers(Subject):
+    key = "workers"
+
+    def __init__(self) -> None:
+        self.by_line: Dict[Optional[str], _Brood] = {}
+
+    def summary(self) -> Any:
+        found = []
+        for line, brood in list(self.by_line.items()):
+            brood.forget_ended()
+            rounds = list(brood.born.values())
+            if rounds:
+                span = {"times": len(set(rounds)), "first": min(rounds), "last": max(rounds)}
+                counts = {"amount": len(rounds), "started": brood.started}
+                found.append(dict(span, line=line, by_keras=brood.by_keras, **counts))
+        return found
+
+
+def hook_processes(hook: Hook, module: Any) -> None:
+    hook.observe(module.BaseProcess, "start", after=_note_child)
+
+
+def hook_subprocesses(hook: Hook, module: Any) -> None:
+    hook.observe(module.Popen, "__init__", after=_note_child)
+
+
+def _note_child(call: Call) -> None:
+    if call.error or sys.platform != "linux" or "tensorflow" not in sys.modules:
+        return
+    state = recorder()
+    by_line = state.subject(Workers).by_line
+    line = user_line() or state.keras_line  # Keras starts its pools from a thread
+    if line in by_line or len(by_line) < _MOST_LINES:
+        by_keras = line == state.keras_line and state.subject(LastFit).uses_multiprocessing
+        brood = by_line.setdefault(line, _Brood(by_keras))
+        brood.started += 1
+        brood.born[call.args[0].pid] = state.rounds
+        if brood.started % 1000 == 0:
+            brood.forget_ended()
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            return file.read().rpartition(b") ")[2][:1] not in (b"Z", b"X", b"")
+    except OSError:
+        return False

@@ -1,0 +1,26 @@
+"""Writes the agent's modules and a request as one script."""
+
+import sys
+from typing import Any, Dict
+
+PACKAGE = "_tfdoctor_agent"
+
+
+def script_for(sources: Dict[str, str], entry: str, request: Dict[str, Any]) -> str:
+    """The script calls `main(request)` in the module `entry`.
+
+    It is ASCII throughout, and no text from the request can start a line.
+    """
+    lines = [sources[PACKAGE + ".boot"], "", "REQUEST = {"]
+    lines += [f"    {name!a}: {value!a}," for name, value in request.items()]
+    lines += ["}", "", "SOURCES = {"]
+    for name, source in sources.items():
+        lines += [f"{name!a}: ''", *map(ascii, source.splitlines(True)), ","]
+    lines += ["}", "", f"start(SOURCES, {PACKAGE + '.' + entry!a}, REQUEST)", ""]
+    return "\n".join(lines)
+
+
+def own_sources() -> Dict[str, str]:
+    """Those of the script that is running."""
+    importer: Any = sys.modules[__name__].__loader__
+    return dict(importer.sources)

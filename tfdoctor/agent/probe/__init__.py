@@ -1,0 +1,1 @@
+"""Records facts about the machine and the environment, and never judges them."""

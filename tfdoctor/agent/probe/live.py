@@ -1,0 +1,119 @@
+"""Imports TensorFlow, lists its GPUs and trains a few steps, as the user's program would."""
+
+import math
+import os
+import sys
+import traceback
+from contextlib import suppress
+from typing import Any, Callable, List
+
+from ..shared.common import Facts, describe
+from ..shared.process import Channel
+from . import traceback_packages
+
+# TensorFlow's deadlines, as multiples of the timeout: a first import from a network disk is slow,
+# and a first step may have to compile kernels.
+_IMPORT, _LISTING, _TRAINING = 18, 3, 30
+_STEPS = 5
+
+
+def observe(channel: Channel, request: Facts, search_path: List[str]) -> None:
+    timeout = request["timeout"]
+    sys.path[:] = search_path
+    sys.dont_write_bytecode = not request["user_writes_bytecode"]
+    os.environ["TF_FORCE_GPU_ALLOW_GROWTH"] = "true"  # never take a shared card
+    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "0"  # the cause of a failure is often logged as info
+    channel.record(keep_output=True)
+    try:
+        channel.step("import", _IMPORT * timeout)
+        import tensorflow as tf
+
+        channel.record(imported=callable(tf.constant), version=str(tf.__version__))
+        _load_keras(channel, tf, search_path)
+        channel.step("list", _LISTING * timeout)
+        gpus = _list_gpus(tf)
+        channel.record(gpus=len(gpus))
+        if request["training"]:
+            _train(channel, tf, gpus, _TRAINING * timeout)
+    except BaseException as error:
+        traceback.print_exc()
+        with suppress(Exception):  # the error itself matters more, and memory may have run out
+            channel.record(**traceback_packages.record(error, search_path))
+        raise
+
+
+def _load_keras(channel: Channel, tf: Any, search_path: List[str]) -> None:
+    """TensorFlow's import passes over a Keras that does not load."""
+    try:
+        callable(tf.keras.layers.Dense)
+    except Exception as error:
+        channel.record(keras_error=describe(error), **traceback_packages.record(error, search_path))
+
+
+def _list_gpus(tf: Any) -> List[Any]:
+    if hasattr(tf, "config"):
+        return list(tf.config.experimental.list_physical_devices("GPU"))
+    from tensorflow.python.client import device_lib  # 1.13
+
+    return [device for device in device_lib.list_local_devices() if device.device_type == "GPU"]
+
+
+def _train(channel: Channel, tf: Any, gpus: List[Any], seconds: float) -> None:
+    device = "GPU:0" if gpus else "CPU:0"
+    channel.step("start", seconds)
+    channel.record(device=device)
+    if gpus and hasattr(tf, "config"):
+        tf.config.experimental.set_visible_devices(gpus[:1], "GPU")
+    if not tf.executing_eagerly():
+        tf.compat.v1.enable_eager_execution()
+    import numpy
+
+    random = numpy.random.RandomState(0)
+    with tf.device("/" + device):
+        images = tf.constant(random.rand(8, 16, 16, 4).astype("float32"))
+        kernel = tf.Variable(random.rand(3, 3, 4, 8).astype("float32") / 9)
+        matrix = tf.Variable(random.rand(4, 8).astype("float32"))
+
+        def convolution() -> Any:
+            return tf.nn.conv2d(images, kernel, [1, 1, 1, 1], "SAME")
+
+        def dense() -> Any:
+            # A power is compiled to a call into libdevice, as in Keras' optimizers.
+            return tf.pow(1 + tf.matmul(tf.reshape(images, [-1, 4]), matrix), 1.1)
+
+        steps = [
+            ("convolution", _training_step(tf, convolution, kernel)),
+            ("dense", _training_step(tf, dense, matrix)),
+        ]
+        # Elsewhere a GPU is a plugin's, or that of a release which trains without XLA.
+        needs_xla = not gpus or sys.platform.startswith("linux")
+        if needs_xla and getattr(tf.test, "is_built_with_xla", bool)():
+            steps.append(("xla", _compiled(tf, steps[1][1])))
+        passed = []
+        for name, step in steps:
+            channel.step(name, seconds)
+            losses = [step() for _ in range(_STEPS)]
+            first, last = float(losses[0]), float(losses[-1])
+            if not (math.isfinite(first) and last < first):
+                raise ArithmeticError("the loss went from {} to {}".format(first, last))
+            if not losses[-1].device.endswith(device):
+                raise RuntimeError("the step ran on " + losses[-1].device)
+            passed.append(name)
+            channel.record(trained=passed)
+
+
+def _training_step(tf: Any, model: Callable[[], Any], weights: Any) -> Callable[[], Any]:
+    def step() -> Any:
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_mean(tf.square(model()))
+        weights.assign_sub(0.01 * tape.gradient(loss, weights))
+        return loss
+
+    return step
+
+
+def _compiled(tf: Any, step: Callable[[], Any]) -> Any:
+    try:
+        return tf.function(step, autograph=False, jit_compile=True)
+    except TypeError:  # its name before 2.5
+        return tf.function(step, autograph=False, experimental_compile=True)

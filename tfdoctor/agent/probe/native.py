@@ -1,0 +1,80 @@
+"""Starts the children that load native code on Linux, and files what they find."""
+
+import os
+from functools import partial
+from typing import Callable, List
+
+from ..shared import host
+from ..shared.children import Children
+from ..shared.common import Facts, unique
+from . import copies, cuda, libraries, linkage, nvml, xla
+from .elf import DT_RUNPATH
+
+
+class NativeSurvey:
+    def __init__(
+        self, snapshot: Facts, request: Facts, hints: Facts, search_path: List[str]
+    ) -> None:
+        self._snapshot, self._request, self._hints = snapshot, request, hints
+        self._search_path = search_path
+        self._build = snapshot.get("tensorflow", {})
+        folder = self._build.get("folder")
+        self._binaries, self._problems = linkage.read_binaries(folder) if folder else ({}, {})
+        self._opener = hints["opener"] if hints["opener"] in self._binaries else "wrapper"
+        self._rules = linkage.search_rules(self._binaries, self._opener)
+
+    def start(self, children: Children) -> None:
+        """The slowest children go first."""
+        info = self._build.get("build_info") or {}
+        if self._binaries:
+            self._snapshot["mapped_size"] = sum(elf.mapped_size for elf in self._binaries.values())
+        if self._binaries and info.get("is_cuda_build") == "True":
+            required = libraries.wanted_sonames(self._build, self._hints, self._request["toolkits"])
+            hints = self._hints
+            if info.get("is_tensorrt_build") == "False":
+                hints = dict(hints, tensorrt=None)
+            survey = libraries.Survey(self._rules, required, self._request, hints)
+            self._snapshot["libraries"] = survey.facts
+            survey.start(children)
+            children.start(
+                partial(
+                    xla.find_tools, build=self._build, hints=hints, search_path=self._search_path
+                ),
+                self._section("xla"),
+            )
+        children.start(partial(nvml.ask_nvml, rules=self._rules), self._section("nvml"))
+        children.start(partial(cuda.ask_driver, rules=self._rules), self._section("driver"))
+        if self._build.get("folder"):
+            needed = [soname for binary in self._binaries.values() for soname in binary.needed]
+            self._section("linkage").update(damaged=self._problems, needed=sorted(set(needed)))
+            children.start(
+                partial(linkage.open_needed, binaries=self._binaries),
+                self._section("linkage"),
+            )
+        if self._binaries and (os.environ.get("XLA_FLAGS") or os.environ.get("TF_XLA_FLAGS")):
+            paths = [binary.path for binary in self._binaries.values()]
+            children.start(partial(xla.look_up_flags, binaries=paths), self._section("xla_flags"))
+
+    def measure_pinned(self, children: Children, then: Callable[[], None]) -> None:
+        available = host.memory_info().get("MemAvailable", 0)
+        limits = self._snapshot.get("limits", {})
+        limit = min(limits.get(name) or available for name in ("memory", "memory_high"))
+        children.start(
+            partial(cuda.measure_pinned, rules=self._rules, available=min(available, limit)),
+            self._section("pinned"),
+        ).then = then
+
+    def search(self) -> Facts:
+        """Where the loader looks on TensorFlow's behalf, and the copies that lie on disk."""
+        folders = [os.path.abspath(folder) for folder in self._rules[0] if os.path.isdir(folder)]
+        variables = self._snapshot["variables"]
+        return {
+            "tag": "RUNPATH" if self._rules[1] == DT_RUNPATH else "RPATH",
+            "folders": unique(folders),
+            "library_path": copies.library_path(variables),
+            "copies": copies.record(folders, self._search_path, variables),
+        }
+
+    def _section(self, name: str) -> Facts:
+        section: Facts = self._snapshot.setdefault(name, {})
+        return section

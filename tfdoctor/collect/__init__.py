@@ -1,0 +1,1 @@
+"""Finds the user's Python, and runs the agent in it."""

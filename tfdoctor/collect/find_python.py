@@ -1,0 +1,143 @@
+"""Finds the Python that the user means, and the variables that it would run with."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tfdoctor.agent.activation import Refusal
+from tfdoctor.agent.activation.main import variables_for
+from tfdoctor.agent.activation.ownership import Guard
+from tfdoctor.core.errors import InputError
+
+_IN_PREFIX = ("bin/python", "bin/python3", "python.exe", "Scripts/python.exe")
+_AT_START = ("PYTHONHOME", "PYTHONPATH", "PYTHONPLATLIBDIR")
+
+
+class UnknownEnvironment(InputError):
+    """No environment has the name."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """A Python that may be run, and all the variables to run it or its installers with."""
+
+    python: str
+    variables: Mapping[str, str] = field(repr=False)  # they can hold secrets
+
+    def with_variables(self, changes: Mapping[str, str | None]) -> "Target":
+        """None takes a variable out."""
+        merged = {**self.variables, **changes}
+        return replace(self, variables={n: v for n, v in merged.items() if v is not None})
+
+
+def find_target(python: str | None = None, env: str | None = None, trusted: bool = False) -> Target:
+    """`env` is activated anew by each call. Unless `trusted`, root gets only what is root's own."""
+    if python is not None and env is not None:
+        raise InputError("give --python or --env, not both")
+    prefix = None if env is None else find_prefix(env, trusted)
+    found = find_python(python) if prefix is None else python_in(prefix)
+    with _refusals_as_errors():
+        return Target(found, variables_for(found, prefix, user_variables(), Guard(trusted)))
+
+
+def find_python(python: str | None = None) -> str:
+    """Links are not resolved: a venv's python is a link, and its own path names the venv."""
+    if python is None:
+        return _default_python()
+    path = os.path.expanduser(python)
+    if os.path.isdir(path):
+        return python_in(path)
+    found = shutil.which(path, path=user_variables().get("PATH", os.defpath))
+    if found:
+        return os.path.abspath(found)
+    if os.path.exists(path):
+        raise InputError(f"--python {python} is not an executable program")
+    if os.path.islink(path):
+        raise InputError(f"--python {python} links to {os.path.realpath(path)}, which is gone")
+    raise InputError(f"--python {python}: no such program")
+
+
+def user_variables() -> dict[str, str]:
+    """The environment as the user's shell has it, without the folder that uvx puts on PATH."""
+    variables = dict(os.environ)
+    if "PATH" in variables and _is_private(Path(sys.prefix)):
+        own = os.path.realpath(sys.prefix)
+        folders = variables["PATH"].split(os.pathsep)
+        kept = [f for f in folders if os.path.realpath(os.path.dirname(f.rstrip("/\\"))) != own]
+        variables["PATH"] = os.pathsep.join(kept)
+    return variables
+
+
+def _is_private(prefix: Path) -> bool:
+    """Whether pipx or uv made this environment only to hold tfdoctor."""
+    marked = any((prefix / name).exists() for name in ("pipx_metadata.json", "uv-receipt.toml"))
+    return marked or prefix.parent.name.startswith("archive-v") or "environments-v" in str(prefix)
+
+
+def _default_python() -> str:
+    path = user_variables().get("PATH", os.defpath)
+    # python.org's installer for Windows puts only its launcher on PATH.
+    for name in ("python", "python3", *(["py"] if sys.platform == "win32" else [])):
+        if found := shutil.which(name, path=path):
+            return os.path.abspath(found)
+    raise InputError("there is no python or python3 on PATH; name one with --python or --env")
+
+
+def python_in(folder: str) -> str:
+    prefix = Path(folder)
+    for name in _IN_PREFIX:
+        if os.path.isfile(prefix / name):
+            return os.path.abspath(prefix / name)
+    if os.path.islink(prefix / _IN_PREFIX[0]):
+        gone = os.path.realpath(prefix / _IN_PREFIX[0])
+        raise InputError(
+            f"the Python of {prefix} links to {gone}, which is gone{unfinished_fix_hint(prefix)}"
+        )
+    raise InputError(f"there is no Python in {prefix}{unfinished_fix_hint(prefix)}")
+
+
+def not_working(target: Target, errors: str, outcome: str) -> InputError:
+    """For a Python that gave no answer. Its last line is often only its state."""
+    lines = [line.strip() for line in errors.splitlines() if line.strip()]
+    causes = [line for line in lines if re.match(r"Fatal Python error|\w+(Error|Exit)\b", line)]
+    reason = (causes or lines or [f"it gave {outcome}"])[-1][:300]
+    given = [name for name in _AT_START if target.variables.get(name)]
+    settings = "".join(f"; {name} is {target.variables[name]}" for name in given)
+    hint = unfinished_fix_hint(Path(target.python).parent.parent) or settings
+    return InputError(f"{target.python} is not a working Python 3.6 or later: {reason}{hint}")
+
+
+def unfinished_fix_hint(prefix: Path) -> str:
+    """A fix that was killed while conda replaced Python itself leaves none to run the probe."""
+    script = prefix / "tfdoctor-undo" / "unfinished" / "undo.sh"
+    return f". A fix was cut short there; to go back: sh {script}" if os.path.exists(script) else ""
+
+
+def find_prefix(env: str, trusted: bool = False) -> str:
+    path = Path(os.path.expanduser(env))
+    if env and any(os.path.lexists(path / name) for name in _IN_PREFIX):
+        return os.path.abspath(path)
+    if "/" in env or os.sep in env:
+        if os.path.isdir(path):
+            return os.path.abspath(path)
+        raise InputError(f"--env {env}: no such folder")
+    from tfdoctor.collect.environment_names import prefix_named
+
+    with _refusals_as_errors():
+        prefix = prefix_named(env, Guard(trusted)) if env else None
+    if prefix is None:
+        raise UnknownEnvironment(f"--env {env}: no conda, mamba or pixi environment has that name")
+    return os.path.abspath(prefix)
+
+
+@contextmanager
+def _refusals_as_errors() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise InputError(str(refusal)) from refusal

@@ -1,0 +1,104 @@
+"""Asks the probe for a snapshot."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from msgspec.structs import replace
+
+from tfdoctor.collect.bundle import bundle
+from tfdoctor.collect.find_python import Target
+from tfdoctor.collect.runner import AgentRun
+from tfdoctor.core import __version__
+
+if TYPE_CHECKING:
+    from tfdoctor.core.snapshot import Snapshot
+
+# The probe's whole life, in timeouts: a child may hang on one library after another.
+_QUICK_DEADLINE, _LIVE_DEADLINE = 6, 150
+_LEAST_DEADLINE = 30.0
+_HOW_TO_RUN = """\
+# tfdoctor's probe. It installs nothing, and examines the Python that runs it (3.6 or later):
+#     python probe.py > snapshot.json
+# Then, on any machine: tfdoctor check --snapshot snapshot.json
+"""
+
+
+@dataclass(frozen=True)
+class RecordedSnapshot:
+    """The probe's own JSON."""
+
+    kind: ClassVar[str] = "snapshot"
+    text: str
+
+
+class ProbeOptions(NamedTuple):
+    """How far the probe goes. `timeout` is for each native call, and `give_up` for all of them."""
+
+    live: bool = False
+    training: bool = False
+    timeout: float = 10.0
+    give_up: float | None = None
+
+    @property
+    def deadline(self) -> float:
+        timeouts = _LIVE_DEADLINE if self.live else _QUICK_DEADLINE
+        return self.give_up or max(self.timeout * timeouts, _LEAST_DEADLINE)
+
+
+def probe_request(options: ProbeOptions, **settings: object) -> dict[str, Any]:
+    """`settings` may ask for `progress`, give the `user_path`, or `spawn` where it could fork."""
+    from tfdoctor.knowledge.matrix import load_matrix
+
+    return {
+        "tfdoctor": __version__,
+        "live": options.live,
+        "training": options.live and options.training,
+        "timeout": options.timeout,
+        "deadline": options.deadline,
+        "progress": False,
+        **load_matrix().probe_hints(),
+        **settings,
+    }
+
+
+def probe_script(options: ProbeOptions, **settings: object) -> str:
+    return bundle("probe.main", probe_request(options, **settings))
+
+
+class ProbeRun(AgentRun):
+    """Starts at once, so that the caller can load the checks while the probe works."""
+
+    def __init__(
+        self,
+        target: Target,
+        options: ProbeOptions,
+        is_interrupted: Callable[[], bool] = lambda: False,
+        **settings: object,
+    ) -> None:
+        super().__init__(target, is_interrupted)
+        self._deadline = options.deadline
+        self.send(probe_script(options, **settings))
+
+    def snapshot(self) -> "Snapshot":
+        return self.parse(self.text())
+
+    def text(self) -> str:
+        """The snapshot as JSON. After Ctrl-C it holds what had been recorded by then."""
+        from tfdoctor.core.snapshot.reading import find_snapshot
+
+        found = find_snapshot(self.output(self._deadline))
+        if found is None:
+            raise self.failure("snapshot")
+        return found
+
+    def parse(self, text: str) -> "Snapshot":
+        """After Ctrl-C it counts as cut short, even if the probe had just finished."""
+        from tfdoctor.core.snapshot.reading import parse_snapshot
+
+        snapshot = parse_snapshot(text, f"the probe's answer from {self._target.python}")
+        return replace(snapshot, stopped="interrupted") if self.is_interrupted() else snapshot
+
+
+def standalone_script(options: ProbeOptions) -> str:
+    return _HOW_TO_RUN + probe_script(options)

@@ -1,0 +1,111 @@
+"""Runs a script from `bundle` in a Python on this machine."""
+
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, cast
+
+from tfdoctor.agent.shared.common import PROGRESS
+from tfdoctor.collect.find_python import Target, not_working
+from tfdoctor.core.errors import InputError, TfdoctorError
+
+_GRACE_SECONDS = 5
+_MOST_OUTPUT = 1 << 26
+
+
+class AgentRun:
+    """The Python starts at once, so that it gets ready while the caller makes the script.
+
+    `on_progress` hears each line of progress. Once `is_interrupted` says so, waiting ends.
+    """
+
+    def __init__(self, target: Target, is_interrupted: Callable[[], bool] = lambda: False) -> None:
+        self._target = target
+        self.is_interrupted = is_interrupted
+        self.on_progress: Callable[[str], None] = lambda line: None
+        self._output = bytearray()
+        self._last_lines: deque[str] = deque(maxlen=100)
+        self._last_progress = time.monotonic()
+        self._silent_seconds: float | None = None
+        # Not `Thread.join`: before Python 3.13, Ctrl-C in it marks a running thread as ended.
+        self._output_ended, self._errors_ended = threading.Event(), threading.Event()
+        variables = dict(target.variables)
+        variables.pop("PYTHONUNBUFFERED", None)  # with it, Python reads a script byte by byte
+        try:
+            # Its own session, so that Ctrl-C reaches it once, through us.
+            self._process = subprocess.Popen(
+                [target.python, "-"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=variables,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise InputError(f"cannot run {target.python}: {error.strerror}") from error
+
+    def send(self, script: str) -> None:
+        for work in (lambda: self._write(script), self._read_output, self._read_errors):
+            threading.Thread(target=work, daemon=True).start()
+
+    def output(self, most_silence: float) -> str:
+        """All that it printed. It is stopped after `most_silence` seconds without progress."""
+        self._last_progress = time.monotonic()
+        # In slices, to notice `is_interrupted`, and because Ctrl-C ends no wait on Windows.
+        while not self.is_interrupted() and not self._output_ended.wait(0.1):
+            if time.monotonic() - self._last_progress > most_silence + _GRACE_SECONDS:
+                self._silent_seconds = most_silence
+                break
+        if self.is_interrupted() and sys.platform == "win32":
+            self._output_ended.wait(1)  # the console has told the agent, and `stop` would kill it
+        self.stop()
+        return self._output.decode("utf-8", "replace")
+
+    def failure(self, expected: str) -> BaseException:
+        """Why the output lacks what was `expected`, such as a snapshot."""
+        if self.is_interrupted():
+            return KeyboardInterrupt()
+        if self._silent_seconds is not None:
+            python = self._target.python
+            return TfdoctorError(f"{python} gave no answer in {self._silent_seconds:g} s")
+        self._errors_ended.wait(1)
+        outcome = f"no {expected} and exit status {self._process.returncode}"
+        return not_working(self._target, "\n".join(self._last_lines), outcome)
+
+    def stop(self) -> None:
+        """Ask the agent to end its children and to answer. Kill it if it does not."""
+        process = self._process
+        try:
+            if not self._output_ended.is_set():
+                process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_GRACE_SECONDS)
+            self._output_ended.wait(1)
+        finally:
+            process.kill()
+            process.poll()
+
+    def _write(self, script: str) -> None:
+        with suppress(OSError), cast(IO[bytes], self._process.stdin) as pipe:
+            pipe.write(script.encode())
+
+    def _read_output(self) -> None:
+        with cast(IO[bytes], self._process.stdout) as pipe:
+            while len(self._output) < _MOST_OUTPUT and (line := pipe.readline(1 << 20)):
+                self._output += line
+        self._output_ended.set()
+
+    def _read_errors(self) -> None:
+        with cast(IO[bytes], self._process.stderr) as pipe:
+            while data := pipe.readline(1 << 16):
+                line = data.decode("utf-8", "replace").strip()
+                if line.startswith(PROGRESS):
+                    self._last_progress = time.monotonic()
+                    self.on_progress(line.removeprefix(PROGRESS))
+                elif line:
+                    self._last_lines.append(line)
+        self._errors_ended.set()

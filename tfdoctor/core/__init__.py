@@ -1,0 +1,3 @@
+"""The types that every layer shares, and small helpers."""
+
+__version__ = "0.1.0"

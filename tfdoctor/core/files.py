@@ -1,0 +1,125 @@
+"""Reading and writing the user's files."""
+
+import os
+import stat
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from tfdoctor.core.encoding import unicode_form
+from tfdoctor.core.errors import InputError
+from tfdoctor.core.wording import size
+
+_STANDARD_INPUT, _STANDARD_OUTPUTS = 0, (1, 2)
+_MOST_LINKS = 40
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    """A small text file, or standard input for "-". A stray byte costs only its own letter."""
+    try:
+        if str(path) != "-":
+            with path.open("rb") as file:
+                data = file.read(most_bytes + 1)
+        elif sys.stdin is None:
+            raise InputError("cannot read standard input: it is closed")
+        else:
+            data = sys.stdin.buffer.read(most_bytes + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if len(data) > most_bytes:
+        raise InputError(f"{path} is larger than the limit of {size(most_bytes)}")
+    return data.decode(unicode_form(data), "replace")
+
+
+def check_writable(output: Path | None, *inputs: Path | str | None) -> None:
+    """Refuse an output file before long work is done for it, or if it is one of `inputs`."""
+    if output is None or str(output) == "-":
+        return
+    if is_open_stream(output):  # it is added to, so nothing can be lost
+        if not os.path.exists(output):
+            raise InputError(f"cannot write {output}: it is closed")
+        return
+    for name in filter(None, inputs):
+        is_piped = str(name) == "-"
+        if os.path.isfile(output) and _is_same_file(output, _STANDARD_INPUT if is_piped else name):
+            what = "the file on standard input" if is_piped else f"the input {name}"
+            raise InputError(f"--output would overwrite {what}")
+    folder = os.path.dirname(os.path.realpath(output))
+    if os.path.isdir(output):
+        raise InputError(f"cannot write {output}: it is a folder")
+    if not os.path.isdir(folder):
+        raise InputError(f"cannot write {output}: there is no folder {folder}")
+    if not os.access(output if os.path.exists(output) else folder, os.W_OK):
+        raise InputError(f"cannot write {output}: permission denied")
+
+
+def is_open_stream(path: Path) -> bool:
+    """Whether it names output that is being written already, as /dev/stdout and /dev/fd/3 do."""
+    return _descriptor_link(path) is not None or _own_descriptor(path) is not None
+
+
+def write_file(path: Path, text: str) -> None:
+    """Replace the file at once, so that a reader never sees half of it and a failure keeps it.
+
+    A link stays a link. An open stream, such as a job's log, keeps what it holds.
+    """
+    data = text.encode("utf-8", "backslashreplace")
+    try:
+        if is_open_stream(path):
+            # Where we can, through the descriptor, so that its owner's next line follows ours.
+            descriptor = _own_descriptor(path)
+            with path.open("ab") if descriptor is None else open(os.dup(descriptor), "wb") as file:
+                file.write(data)
+            return
+        earlier = None
+        with suppress(FileNotFoundError):
+            earlier = path.stat()  # it fails on a link that the system forbids us to follow
+        real = Path(os.path.realpath(path))
+        if (earlier is None or stat.S_ISREG(earlier.st_mode)) and os.access(real.parent, os.W_OK):
+            _replace(real, data, earlier)
+        else:  # a device, a pipe, or a file in a folder that is not ours
+            path.write_bytes(data)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _replace(path: Path, data: bytes, earlier: os.stat_result | None) -> None:
+    draft = path.with_name(f".tfdoctor-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if earlier and sys.platform != "win32":
+                with suppress(OSError):  # only root may give a file away
+                    os.fchown(file.fileno(), earlier.st_uid, earlier.st_gid)
+                os.fchmod(file.fileno(), earlier.st_mode)
+            file.write(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _own_descriptor(path: Path) -> int | None:
+    """The descriptor of this process that leads to the same file."""
+    link = _descriptor_link(path)
+    numbers = _STANDARD_OUTPUTS if link is None else (int(link.name), *_STANDARD_OUTPUTS)
+    return next((number for number in numbers if _is_same_file(path, number)), None)
+
+
+def _descriptor_link(path: Path) -> Path | None:
+    """The entry of /dev/fd or /proc/PID/fd that the path leads through."""
+    for _ in range(_MOST_LINKS):
+        folder = Path(os.path.realpath(path.parent))
+        if path.name.isdecimal() and folder.name == "fd" and folder.parts[1] in ("dev", "proc"):
+            return path
+        if not os.path.islink(path):
+            break
+        path = folder / os.readlink(path)
+    return None
+
+
+def _is_same_file(path: Path, other: Path | str | int) -> bool:
+    try:
+        first, second = os.stat(path), os.stat(other)
+    except (OSError, OverflowError):
+        return False
+    # Windows gives every device and pipe the number 0.
+    return first.st_ino != 0 and os.path.samestat(first, second)

@@ -1,0 +1,60 @@
+"""The typed snapshot. Every section is optional, and None always means unknown."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tfdoctor.core.snapshot.machine import Driver, Host, Kernel, Limits, Nvml, Pinned
+from tfdoctor.core.snapshot.shadowing import Hider
+from tfdoctor.core.snapshot.software import (
+    Conda,
+    Distribution,
+    Libraries,
+    Linkage,
+    Live,
+    Python,
+    Search,
+    TensorFlow,
+    Trials,
+    Xla,
+    XlaFlags,
+)
+
+SCHEMA = 1
+
+
+class Snapshot(Struct, frozen=True, dict=True):  # the dict holds what `facts.view` remembers
+    schema: int = SCHEMA
+    tfdoctor: str | None = None
+    created: str | None = None
+    note: str | None = None  # a label for people, shown in the report
+    stopped: Literal["interrupted", "deadline"] | None = None
+    failures: dict[str, str] = {}  # why a section is missing
+    variables: dict[str, str] | None = None
+
+    host: Host | None = None
+    limits: Limits | None = None
+    kernel: Kernel | None = None
+    driver: Driver | None = None
+    nvml: Nvml | None = None
+    pinned: Pinned | None = None
+    python: Python | None = None
+    packages: tuple[Distribution, ...] | None = None
+    modules: dict[str, str | None] | None = None  # the file that each name would import
+    hiders: tuple[Hider, ...] | None = None
+    damaged_files: dict[str, str] = {}  # of TensorFlow, with the problem
+    conda: Conda | None = None
+    tensorflow: TensorFlow | None = None
+    mapped_size: int | None = None  # the address space that TensorFlow's own binaries take
+    linkage: Linkage | None = None
+    msvc: Libraries | None = None  # the Visual C++ runtime
+    search: Search | None = None
+    libraries: Libraries | None = None
+    xla: Xla | None = None
+    xla_flags: XlaFlags | None = None
+    trials: Trials | None = None
+    live: Live | None = None
+    expect_gpu: bool = False  # the user's word (--expect-gpu), which the probe never records
+
+    def variable(self, name: str) -> str | None:
+        return (self.variables or {}).get(name)

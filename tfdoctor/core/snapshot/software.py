@@ -1,0 +1,184 @@
+"""The snapshot's sections about the Python environment."""
+
+from msgspec import Struct
+
+from tfdoctor.core.snapshot.native import Library, Run
+
+
+class UvProject(Struct, frozen=True):
+    folder: str
+    declared: tuple[str, ...] = ()  # the dependencies in its pyproject.toml
+    is_only_a_workspace: bool = False
+
+
+class PixiProject(Struct, frozen=True):
+    version: str | None = None  # of pixi itself
+    platform: str | None = None
+    features: dict[str, tuple[str, ...]] = {}  # with their conda packages
+    pypi_features: dict[str, tuple[str, ...]] = {}
+
+
+class UnfinishedFix(Struct, frozen=True):
+    folder: str
+    has_changed_files: bool = True
+    is_running: bool = False
+
+
+class Python(Struct, frozen=True):
+    executable: str
+    version: str
+    prefix: str
+    site_packages: str
+    implementation: str = "cpython"
+    bits: int = 64
+    free_threaded: bool = False
+    is_venv: bool = False
+    made_by_uv: bool = False
+    user_site: str | None = None
+    path: tuple[str, ...] = ()
+    writable: bool = True
+    externally_managed: bool = False
+    has_pip: bool = True
+    distutils_hook: bool | None = None  # whether setuptools' stand-in for distutils is active
+    tools: dict[str, str] = {}
+    uv_project: UvProject | None = None
+    pixi_project: PixiProject | None = None
+    unfinished_fix: UnfinishedFix | None = None
+
+
+class Files(Struct, frozen=True):
+    """A distribution's files against the sizes in its RECORD. Long lists are cut short."""
+
+    intact_count: int = 0
+    missing_count: int = 0
+    changed_count: int = 0
+    intact: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+
+
+class Distribution(Struct, frozen=True):
+    name: str
+    version: str
+    location: str = ""
+    installer: str | None = None
+    requires: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()  # of the wheel, for TensorFlow
+    from_url: bool = False  # installed from a file, a folder or a URL, and not from an index
+    files: Files | None = None  # only for TensorFlow and NVIDIA's wheels
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}"
+
+
+class CondaPackage(Struct, frozen=True):
+    name: str
+    version: str
+    build: str
+    channel: str | None = None  # the end of its path; never a host or a token
+    depends: tuple[str, ...] = ()
+    unreadable: str | None = None
+
+
+class Conda(Struct, frozen=True):
+    prefix: str
+    pixi_manifest: str | None = None
+    packages: tuple[CondaPackage, ...] = ()
+
+
+class TensorFlow(Struct, frozen=True):
+    imported_file: str | None = None  # what `import tensorflow` would run
+    folder: str | None = None  # where a real build lies
+    leftover: str | None = None  # a folder of that name with no build in it
+    requirements_file: tuple[str, ...] = ()  # what ./requirements.txt asks for, if none is there
+    version: str | None = None
+    build_info: dict[str, str] | None = None
+    cuda_config: dict[str, str] = {}
+    cudnn: dict[str, str] = {}
+    plugins: tuple[str, ...] = ()
+    on_noexec_disk: bool | None = None
+
+
+class UnmetVersions(Struct, frozen=True):
+    path: str
+    needed_by: str
+    versions: tuple[str, ...] = ()
+
+
+class Linkage(Struct, frozen=True):
+    run: Run = Run()
+    damaged: dict[str, str] = {}
+    needed: tuple[str, ...] = ()
+    failed: tuple[Library, ...] = ()
+    unmet_versions: tuple[UnmetVersions, ...] = ()
+    openmp: tuple[Library, ...] = ()
+
+
+class Copy(Struct, frozen=True):
+    path: str
+    real_path: str
+    problem: str | None = None
+
+
+class Search(Struct, frozen=True):
+    tag: str = "RUNPATH"  # or RPATH; on Windows, PATH or (from the Store) package
+    folders: tuple[str, ...] = ()  # those on TensorFlow's own search path that exist
+    library_path: dict[str, str] = {}  # entry, and the folder it means
+    copies: tuple[Copy, ...] = ()
+
+
+class Libraries(Struct, frozen=True):
+    run: Run = Run()
+    required: dict[str, str] = {}  # name and soname, in loading order
+    opened: dict[str, Library] = {}
+
+
+class Ptxas(Struct, frozen=True):
+    path: str
+    version: str | None = None
+    error: str | None = None
+
+
+class Xla(Struct, frozen=True):
+    run: Run = Run()
+    data_dir: str | None = None
+    roots: tuple[str, ...] = ()
+    libdevice: str | None = None
+    libdevice_elsewhere: tuple[str, ...] = ()
+    ptxas: tuple[Ptxas, ...] = ()  # in XLA's order
+    ptxas_elsewhere: tuple[Ptxas, ...] = ()
+
+
+class Flags(Struct, frozen=True):
+    readable: bool = True
+    flags: tuple[str, ...] = ()
+    absent: tuple[str, ...] = ()  # named in none of the build's binaries
+
+
+class XlaFlags(Struct, frozen=True):
+    run: Run = Run()
+    variables: dict[str, Flags] = {}
+
+
+class Trial(Struct, frozen=True):
+    version: str | None = None
+    error: str | None = None
+
+
+class Trials(Struct, frozen=True):
+    run: Run = Run()
+    numpy: Trial | None = None
+    protobuf: Trial | None = None
+    openmp: tuple[str, ...] = ()  # the runtimes that were loaded once NumPy was
+
+
+class Live(Struct, frozen=True):
+    run: Run = Run()
+    imported: bool = False
+    version: str | None = None
+    gpus: int | None = None
+    device: str | None = None
+    trained: tuple[str, ...] = ()
+    involved: tuple[str, ...] = ()  # the packages that had a part in an exception, nearest first
+    keras_error: str | None = None  # from tf.keras, where TensorFlow itself imports
+    loaded: tuple[str, ...] | None = None  # the packages that had been imported by then

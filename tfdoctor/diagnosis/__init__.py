@@ -1,0 +1,1 @@
+"""From a snapshot or a log to a report."""

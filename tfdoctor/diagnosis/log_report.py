@@ -1,0 +1,100 @@
+"""The report of `tfdoctor explain`."""
+
+from pathlib import Path
+
+from tfdoctor.core.evidence import Doubt
+from tfdoctor.core.host_names import host_names_in
+from tfdoctor.core.model import Finding, Report, Subject
+from tfdoctor.core.wording import counted, size
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.logs.findings import diagnose
+from tfdoctor.logs.normalize import clean
+from tfdoctor.logs.reading import LogSource
+from tfdoctor.logs.record import Record, in_order
+from tfdoctor.logs.root_causes import root_causes
+from tfdoctor.logs.scanner import LogScanner
+from tfdoctor.logs.window import CONTEXT
+
+_MOST_SURROUNDINGS = 8
+_ENOUGH_TO_KNOW = 80  # characters; two quotes of one long line can end in different places
+
+
+def explain_file(path: Path, selection: Selection) -> Report:
+    source, scanner, length = LogSource(path), LogScanner(), 0
+    opening = ending = b""
+    for chunk in source:
+        scanner.feed(chunk)
+        opening += chunk[: CONTEXT - len(opening)]
+        ending = (ending + chunk[-CONTEXT:])[-CONTEXT:]
+        length += len(chunk)
+    runs = scanner.runs()
+    found = diagnose(runs, line_numbers=not source.is_notebook)
+    shown = selection.among(found)
+    last_failed = next((run for run in runs[::-1] if run.last("failure") or _died(run)), runs[-1])
+    failure = _unquoted_failure(last_failed, found)
+    unexplained = bool(failure) and not _died(last_failed)
+
+    facts = [("Read", f"{size(length)} of {'cell outputs' if source.is_notebook else 'text'}")]
+    if source.cut_short:
+        facts.append(("Cut short", "the gzip stream ends early, so the last lines may be missing"))
+    if failure:
+        facts.append(("Unexplained" if unexplained else "Last error", failure))
+    if len(shown) < len(found):
+        facts.append(("Left out", f"{counted(len(found) - len(shown), 'finding')}, as asked"))
+    return Report(
+        headline=_headline(_faults(found), _faults(shown), unexplained),
+        findings=shown,
+        facts=tuple(facts),
+        next_step=_next_step(_faults(shown)),
+        subject=Subject(_machines(runs, clean(opening), clean(ending))),
+    )
+
+
+def _machines(runs: list[Record], opening: bytes, ending: bytes) -> tuple[str, ...]:
+    """A quote may hold a bare name, which only the lines around it show to be a machine's."""
+    latest = in_order(each for run in runs for each in run.latest.values())[-_MOST_SURROUNDINGS:]
+    stretches = [opening, ending, *(each.before + each.matched + each.after for each in latest)]
+    lines = dict.fromkeys(line for stretch in stretches for line in stretch.splitlines())
+    return tuple(sorted(host_names_in(b"\n".join(lines).decode(errors="replace"))))
+
+
+def _died(run: Record) -> bool:
+    """Whether a known cause ended it."""
+    return any(root.fatal for root in root_causes(run))
+
+
+def _faults(findings: tuple[Finding, ...]) -> list[Finding]:
+    return [finding for finding in findings if finding.reaches("warning")]
+
+
+def _unquoted_failure(record: Record, findings: tuple[Finding, ...]) -> str:
+    """The last error in the log, unless a finding shows it already."""
+    last = record.last("failure")
+    if not last or any(
+        last.quote[:_ENOUGH_TO_KNOW] in line for f in findings for line in f.evidence
+    ):
+        return ""
+    return last.quote
+
+
+def _headline(faults: list[Finding], shown: list[Finding], unexplained: bool) -> str:
+    if faults and faults[:1] != shown[:1]:
+        return f"The main finding, {faults[0].id}, is left out as asked."
+    if unexplained:
+        return "The log shows an error that no known cause explains."
+    if not faults:
+        return "No known cause shows in this log. That does not prove that all is well."
+    first = faults[0]
+    if any(isinstance(line, Doubt) for line in first.evidence):
+        return f"The log points to {first.id}, but cannot prove it."
+    if first.severity == "warning":
+        return f"The log shows {first.id}, and no known cause of a failure."
+    return f"The cause is {first.id}."
+
+
+def _next_step(faults: list[Finding]) -> str:
+    if not faults:
+        return "Some faults print nothing, so run this where the log was made: tfdoctor check"
+    if faults[0].scope == "program":
+        return "To watch the program: tfdoctor run -- python SCRIPT"
+    return "To confirm it, run this where the log was made: tfdoctor check"

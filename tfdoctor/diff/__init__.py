@@ -1,1 +1,0 @@
-"""`tfdoctor diff`: how two environments or machines differ."""

@@ -1,0 +1,123 @@
+"""The GPUs that the machine has, and those that TensorFlow would list."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.machine import Driver, Gpu, Host, Kernel, Nvml
+from tfdoctor.core.snapshot.native import Library
+from tfdoctor.core.versions import numbers
+from tfdoctor.knowledge.facts import view
+from tfdoctor.knowledge.facts.machine import whole_number
+from tfdoctor.knowledge.matrix.targets import LEAST_LISTED
+
+WSL_DRIVER_FOLDER = "/usr/lib/wsl/"
+_LEAST_MULTIPROCESSORS = 8
+_PASSED_THROUGH = ("vfio-pci", "pci-stub")
+# NVIDIA's PCI ids rise with time. These are where Blackwell, Turing, Maxwell and Kepler begin.
+_CAPABILITY_FROM_ID = {0x2900: "10.0", 0x1E00: "7.5", 0x1340: "5.0", 0: "3.5"}
+
+
+@view
+def card_count(snapshot: Snapshot) -> int:
+    """NVIDIA GPUs by any sign, working or not. Those passed to a virtual machine are not ours."""
+    copies = snapshot.search.copies if snapshot.search else ()
+    return max(
+        len(known_gpus(snapshot)),
+        _cards_in(snapshot.kernel or Kernel()),
+        int(any(copy.path.startswith(WSL_DRIVER_FOLDER) for copy in copies)),
+    )
+
+
+def has_gpu(host: Host, kernel: Kernel) -> bool | None:
+    """Whether there is an NVIDIA card, working or not. WSL2 hides the make of its GPU."""
+    if _cards_in(kernel):
+        return True
+    is_unknown = kernel.cards is None or kernel.module_version or "/dev/dxg" in host.wsl_files
+    return None if is_unknown else False
+
+
+def _cards_in(kernel: Kernel) -> int:
+    on_bus = sum(card.driver not in _PASSED_THROUGH for card in kernel.cards or ())
+    return max(on_bus, sum(node[-1:].isdigit() for node in kernel.device_nodes))
+
+
+def gpu_wanted(snapshot: Snapshot) -> bool:
+    return snapshot.expect_gpu or card_count(snapshot) > 0
+
+
+def visible_gpus(snapshot: Snapshot) -> tuple[Gpu, ...]:
+    """Those that CUDA shows this process."""
+    return (snapshot.driver and snapshot.driver.devices) or ()
+
+
+def known_gpus(snapshot: Snapshot) -> tuple[Gpu, ...]:
+    """All that the driver describes, hidden ones too."""
+    return max((snapshot.nvml and snapshot.nvml.devices) or (), visible_gpus(snapshot), key=len)
+
+
+def relevant_gpus(snapshot: Snapshot) -> tuple[Gpu, ...]:
+    """The cards that an install has to suit."""
+    gpus = listed_gpus(snapshot) or visible_gpus(snapshot) or known_gpus(snapshot)
+    return tuple(gpu for gpu in gpus if numbers(gpu.capability))
+
+
+def rough_capabilities(snapshot: Snapshot) -> list[str]:
+    """Enough to choose a driver for all the cards. Where none runs, their PCI ids tell."""
+    known = [gpu.capability or "" for gpu in known_gpus(snapshot) if numbers(gpu.capability)]
+    ids = [
+        int(card.device or "", 16)
+        for card in (snapshot.kernel and snapshot.kernel.cards) or ()
+        if card.driver not in _PASSED_THROUGH and re.fullmatch(r"0x[0-9a-f]{4}", card.device or "")
+    ]
+    firsts = (max(first for first in _CAPABILITY_FROM_ID if first <= number) for number in ids)
+    # An old card beside newer ones only drives the screen, and must not hold their driver back.
+    return known or [_CAPABILITY_FROM_ID[first] for first in sorted(firsts)[-1:]]
+
+
+@view
+def listed_gpus(snapshot: Snapshot) -> tuple[Gpu, ...]:
+    """The visible ones that pass TensorFlow's own filters, if its libraries load."""
+    least = least_multiprocessors(snapshot)
+    return tuple(
+        gpu
+        for gpu in visible_gpus(snapshot)
+        if (numbers(gpu.capability) or LEAST_LISTED) >= LEAST_LISTED
+        and (gpu.multiprocessors is None or gpu.multiprocessors >= least)
+    )
+
+
+def least_multiprocessors(snapshot: Snapshot) -> int:
+    asked = whole_number(snapshot.variable("TF_MIN_GPU_MULTIPROCESSOR_COUNT"))
+    best = max((gpu.multiprocessors or 0 for gpu in visible_gpus(snapshot)), default=0)
+    return min(_LEAST_MULTIPROCESSORS, best) if asked is None else asked
+
+
+def nvml_twin(snapshot: Snapshot, gpu: Gpu) -> Gpu | None:
+    """NVML's account of a card that CUDA showed. The two spell the PCI domain differently."""
+    devices = (snapshot.nvml and snapshot.nvml.devices) or ()
+    address = (gpu.pci or "?").lower()[-12:]
+    return next((twin for twin in devices if (twin.pci or "").lower().endswith(address)), None)
+
+
+def driver_version(snapshot: Snapshot) -> str | None:
+    return (snapshot.nvml and snapshot.nvml.driver_version) or (
+        snapshot.kernel.module_version if snapshot.kernel else None
+    )
+
+
+def release_in_name(library: Library | None) -> str | None:
+    """A Linux driver's files end in its release: libcuda.so.580.65.06."""
+    found = re.search(r"\.so\.(\d{3}\.\d+(\.\d+)?)$", (library and library.real_path) or "")
+    return found[1] if found else None
+
+
+def gpu_names(gpus: Iterable[Gpu]) -> str:
+    counts = Counter(gpu.name or "unnamed GPU" for gpu in gpus)
+    return ", ".join(name if count == 1 else f"{count} x {name}" for name, count in counts.items())
+
+
+def is_slow_to_open(section: Driver | Nvml | None) -> bool:
+    """Time ran out in the loader, as on a slow disk, before the driver was asked anything."""
+    return section is not None and section.run.state == "timeout" and section.library is None

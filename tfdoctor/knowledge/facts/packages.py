@@ -1,0 +1,113 @@
+"""Installed distributions and what they require."""
+
+import re
+from functools import lru_cache
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.software import Distribution
+from tfdoctor.core.versions import minor_of, numbers
+from tfdoctor.knowledge.facts import view
+
+_PLATFORM_SYSTEM = {"linux": "Linux", "darwin": "Darwin", "win32": "Windows"}
+
+
+@view
+def _by_name(snapshot: Snapshot) -> dict[str, Distribution]:
+    return {package.name: package for package in reversed(snapshot.packages or ())}
+
+
+def installed(snapshot: Snapshot, name: str) -> Distribution | None:
+    """The copy that comes first on the import path."""
+    return _by_name(snapshot).get(name)
+
+
+def python_minor(snapshot: Snapshot) -> str | None:
+    return minor_of(snapshot.python.version) if snapshot.python else None
+
+
+def requirements(snapshot: Snapshot, package: Distribution, extra: str = "") -> dict[str, str]:
+    """Name and version range of what the package needs here. With `extra`, only what that adds."""
+    known = _known_requirements(snapshot)
+    key = (package.requires, extra)
+    if key not in known:
+        known[key] = _read_requirements(snapshot, package, extra)
+    return known[key]
+
+
+@view
+def _known_requirements(snapshot: Snapshot) -> dict[object, dict[str, str]]:
+    return {}
+
+
+def _read_requirements(snapshot: Snapshot, package: Distribution, extra: str) -> dict[str, str]:
+    needs: dict[str, str] = {}
+    for text in package.requires:
+        if ("extra" in text.partition(";")[2]) == bool(extra):
+            requirement = parse_requirement(text)
+            if requirement and _applies(snapshot, requirement, extra):
+                name = canonicalize_name(requirement.name)
+                needs[name] = intersect_specifiers(needs.get(name, ""), str(requirement.specifier))
+    return needs
+
+
+def dependants(snapshot: Snapshot, name: str) -> list[tuple[Distribution, str]]:
+    """Every installed distribution that requires `name`, with the range that it asks for."""
+    spelled = re.compile(re.escape(name).replace(r"\-", "[-_.]") + r"(?![\w.-])", re.IGNORECASE)
+    suspects = [p for p in _by_name(snapshot).values() if any(map(spelled.match, p.requires))]
+    needs = [(package, requirements(snapshot, package)) for package in suspects]
+    return [(package, needed[name]) for package, needed in needs if name in needed]
+
+
+@lru_cache(maxsize=4096)
+def intersect_specifiers(*specifiers: str) -> str:
+    """One range out of several, with only the tightest of the plain bounds."""
+    parts = {part for specifier in specifiers for part in specifier.split(",") if part}
+    for operator, tightest in ((">=", max), ("<", min)):
+        bounds = {part for part in parts if re.fullmatch(rf"{operator}\d[\d.]*(dev0?)?", part)}
+        if bounds:
+            kept = tightest(sorted(bounds), key=lambda part: numbers(part.removeprefix(operator)))
+            parts -= bounds - {kept}
+    uppers = sorted(part for part in parts if re.fullmatch(r"<=?\d[\w.]*", part))
+    if any(part.startswith("<=") for part in uppers):
+        tightest_upper = min(uppers, key=lambda part: (numbers(part.lstrip("<=")), "=" in part))
+        parts -= {*uppers} - {tightest_upper}
+    return ",".join(sorted(parts, key=lambda part: (part[0] != ">", part[0] != "<", part)))
+
+
+def briefly(specifier: str) -> str:
+    """A range for a sentence: without the single versions that it leaves out."""
+    return ",".join(part for part in specifier.split(",") if not part.startswith("!="))
+
+
+@lru_cache(maxsize=1024)
+def parse_requirement(text: str) -> Requirement | None:
+    try:
+        return Requirement(text)
+    except (InvalidRequirement, RecursionError):
+        return None
+
+
+def _applies(snapshot: Snapshot, requirement: Requirement, extra: str) -> bool:
+    if requirement.marker is None:
+        return True
+    python, host = snapshot.python, snapshot.host
+    system = (host and host.system) or "linux"
+    environment = {
+        "extra": extra,
+        "sys_platform": system,
+        "os_name": "nt" if system == "win32" else "posix",
+        "platform_system": _PLATFORM_SYSTEM.get(system, system),
+        "platform_machine": (host and host.machine) or "x86_64",
+    }
+    if python:
+        environment |= {
+            "python_version": minor_of(python.version),
+            "python_full_version": python.version,
+        }
+    try:
+        return requirement.marker.evaluate(environment)
+    except (ValueError, KeyError):
+        return False

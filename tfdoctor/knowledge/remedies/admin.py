@@ -1,0 +1,133 @@
+"""Advice that needs root or the Windows side, in the words of this machine's package manager."""
+
+from tfdoctor.core.remedies import Advice
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.versions import numbers
+from tfdoctor.knowledge.facts.gpus import driver_version, rough_capabilities
+from tfdoctor.knowledge.facts.machine import on_windows, os_family, os_release, wsl_version
+from tfdoctor.knowledge.matrix import load_matrix
+
+Commands = tuple[tuple[str, ...], ...]
+
+_REBOOT = ("sudo", "reboot")
+_RESTART_WSL = (("wsl", "--shutdown"),)
+_WITHOUT_DNF_MODULES = range(10, 2000)  # RHEL from 10 on, and Fedora; Amazon Linux counts in years
+
+
+def install_driver(snapshot: Snapshot) -> Advice:
+    last = _last_branch(snapshot)
+    text = (
+        f"install NVIDIA's driver{_which_kind(snapshot, last)} for the running kernel and reboot; "
+        "with Secure Boot, sign it"
+    )
+    return Advice(text, "admin", (*_install_commands(snapshot, last), _REBOOT))
+
+
+def upgrade_driver(snapshot: Snapshot, least: str | None, alternative: bool) -> Advice | None:
+    """None where a driver that new would lose the cards."""
+    last = _last_branch(snapshot)
+    if last and numbers(least)[:1] > numbers(last):
+        return None
+    wanted = f"{least} or later" if least else "a newer release"
+    wanted += _which_kind(snapshot, last)
+    if wsl_version(snapshot):
+        text = f"upgrade NVIDIA's driver on Windows to {wanted}; install none inside WSL"
+        return Advice(text, "windows", _RESTART_WSL, alternative=alternative)
+    commands = () if on_windows(snapshot) else (*_install_commands(snapshot, last), _REBOOT)
+    return Advice(f"upgrade the driver to {wanted}", "admin", commands, alternative=alternative)
+
+
+def install_driver_libraries(snapshot: Snapshot) -> Advice:
+    branch = (driver_version(snapshot) or "").partition(".")[0]
+    by_family = {
+        "ubuntu": ("apt-get", "install", "--reinstall", f"libnvidia-compute-{branch}"),
+        "debian": ("apt-get", "install", "--reinstall", "libcuda1", "libnvidia-ml1"),
+        "rhel": ("dnf", "install", "nvidia-driver-cuda-libs", "libnvidia-ml"),
+    }
+    command = by_family.get(os_family(snapshot) or "")
+    text = f"install the libraries of the running driver ({driver_version(snapshot) or 'unknown'})"
+    return Advice(text, "admin", (("sudo", *command),) if command else ())
+
+
+def remove_linux_driver(snapshot: Snapshot) -> Advice:
+    """Not all of libnvidia-*: Docker reaches the GPU through libnvidia-container."""
+    purge = ("apt-get", "remove", "--purge", "nvidia-driver*")
+    by_family = {
+        "ubuntu": (*purge, "libnvidia-compute*"),
+        "debian": (*purge, "libcuda1*", "libnvidia-ml1*"),
+        "rhel": ("dnf", "remove", "nvidia-driver*", "libnvidia-ml"),
+    }
+    command = by_family.get(os_family(snapshot) or "")
+    text = (
+        "remove the Linux driver's packages from this distribution, and keep only Windows' driver"
+    )
+    return Advice(text, "admin", (("sudo", *command), ("sudo", "ldconfig")) if command else ())
+
+
+def reboot_for_driver(snapshot: Snapshot) -> Advice:
+    if wsl_version(snapshot):
+        return Advice("restart WSL, so that it takes up Windows' driver", "windows", _RESTART_WSL)
+    return Advice("reboot, so that the updated kernel module is loaded", "admin", (_REBOOT,))
+
+
+def restart_driver(snapshot: Snapshot) -> Advice:
+    if wsl_version(snapshot):
+        return Advice("restart WSL; if that fails, update Windows' driver", "windows", _RESTART_WSL)
+    if on_windows(snapshot):
+        return Advice("restart Windows; if that fails, install NVIDIA's driver afresh", "admin")
+    text = "read the NVRM lines of the kernel log, then reboot"
+    return Advice(text, "admin", (("sudo", "dmesg", "--level=err,warn"), _REBOOT))
+
+
+def reset_gpu() -> Advice:
+    text = "take the GPU out of service and reset it; if the fault returns, replace the card"
+    return Advice(text, "admin", (("sudo", "nvidia-smi", "--gpu-reset"),))
+
+
+def _last_branch(snapshot: Snapshot) -> str | None:
+    """Set for the cards before Turing, which are also those that need the closed kernel modules."""
+    generations = map(load_matrix().generation, rough_capabilities(snapshot))
+    return min(
+        (each.last_driver for each in generations if each and each.last_driver), default=None
+    )
+
+
+def _needs_open_modules(snapshot: Snapshot) -> bool:
+    """Blackwell and Grace Hopper run with no others."""
+    on_grace = snapshot.host is not None and snapshot.host.machine == "aarch64"
+    first = (7, 5) if on_grace else (10,)
+    is_linux = not (on_windows(snapshot) or wsl_version(snapshot))
+    return is_linux and any(numbers(each) >= first for each in rough_capabilities(snapshot))
+
+
+def _which_kind(snapshot: Snapshot, branch: str | None) -> str:
+    if branch:
+        return f" (branch {branch} is the last for these cards)"
+    return " (these cards need the open kernel modules)" if _needs_open_modules(snapshot) else ""
+
+
+def _install_commands(snapshot: Snapshot, branch: str | None) -> Commands:
+    kernel = (snapshot.host and snapshot.host.kernel) or ""
+    # Debian's own package has the closed modules, and NVIDIA's repository the open ones.
+    on_debian = "nvidia-open" if _needs_open_modules(snapshot) and not branch else "nvidia-driver"
+    by_family: dict[str, Commands] = {
+        "ubuntu": (("ubuntu-drivers", "install", *([f"nvidia:{branch}"] if branch else [])),),
+        "debian": (("apt-get", "install", f"linux-headers-{kernel}", on_debian),),
+        "rhel": _dnf_commands(snapshot, branch),
+    }
+    return tuple(("sudo", *command) for command in by_family.get(os_family(snapshot) or "", ()))
+
+
+def _dnf_commands(snapshot: Snapshot, branch: str | None) -> Commands:
+    release = numbers(os_release(snapshot).get("version_id"))
+    if release and release[0] in _WITHOUT_DNF_MODULES:
+        if branch:
+            lock = ("dnf", "versionlock", "add", f"*nvidia*{branch}*")
+            return (lock, ("dnf", "install", "cuda-drivers"))
+        return (("dnf", "install", "nvidia-open"),)
+    if branch:
+        return (("dnf", "module", "install", f"nvidia-driver:{branch}-dkms"),)
+    return (
+        ("dnf", "module", "enable", "nvidia-driver:open-dkms"),
+        ("dnf", "install", "nvidia-open"),
+    )

@@ -1,0 +1,211 @@
+"""Remedies for CUDA libraries: supplying, reaching, restoring and unhiding them."""
+
+from collections.abc import Iterable
+from posixpath import basename, dirname
+
+from tfdoctor.core.remedies import (
+    Advice,
+    CondaInstall,
+    EditPath,
+    Install,
+    Link,
+    Remedy,
+    SetVariable,
+)
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.software import CondaPackage, Copy
+from tfdoctor.core.versions import numbers, satisfies
+from tfdoctor.core.wording import listed
+from tfdoctor.knowledge.facts.build import Build, special_build
+from tfdoctor.knowledge.facts.conda import channel_family
+from tfdoctor.knowledge.facts.libraries import (
+    claimants,
+    conda_owner,
+    copies_of,
+    name_of,
+    origin,
+    path_entries,
+    search_order,
+    suits_build,
+    wheel_name,
+)
+from tfdoctor.knowledge.facts.packages import installed, intersect_specifiers, requirements
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.releases import Machine, cuda_wheels, cudnn_pin, obstacles
+from tfdoctor.knowledge.remedies.tensorflow import (
+    as_alternative,
+    install_tensorflow,
+    make_wheels_loadable,
+)
+
+_MOST_NAMED_WHEELS = 2
+
+
+def wheel_pins(snapshot: Snapshot, build: Build) -> dict[str, str]:
+    """The NVIDIA wheels that go with this build, and a range for each that also suits the cards."""
+    if not Machine.of(snapshot).has_cuda_wheels:
+        return {}
+    extra = requirements(snapshot, build.distribution, "and-cuda") if build.distribution else {}
+    pins = {name: pin for name, pin in extra.items() if name.startswith("nvidia-")}
+    if not pins:
+        listed_wheels = (wheel.partition("==") for wheel in cuda_wheels(build.cuda or ""))
+        pins = {name: f"=={version}" for name, _, version in listed_wheels}
+    cudnn = wheel_name("cudnn", build.cuda)
+    if build.cudnn and cudnn in pins and not pins[cudnn].startswith("=="):
+        pins[cudnn] = intersect_specifiers(
+            pins[cudnn], cudnn_pin(build.cudnn, Machine.of(snapshot))
+        )
+    return pins
+
+
+def is_whole_toolkit(names: Iterable[str]) -> bool:
+    """With this many libraries wanted, it is simplest to install all of NVIDIA's wheels."""
+    return len({wheel_name(name, None) for name in names}) > _MOST_NAMED_WHEELS
+
+
+def install_libraries(snapshot: Snapshot, build: Build, names: Iterable[str]) -> list[Remedy]:
+    """Install the named libraries, in the versions that this build wants."""
+    names, machine, pins = list(names), Machine.of(snapshot), wheel_pins(snapshot, build)
+    # The matrix describes PyPI's builds, and says nothing about the kernels of any other.
+    known = load_matrix().release(build.version) is not None and not special_build(snapshot)
+    if known and not build.conda and obstacles(build.version, machine) and machine.capabilities:
+        moved = install_tensorflow(snapshot)  # its libraries would be no use to these cards
+        if any(isinstance(remedy, Install) for remedy in moved):
+            return moved
+    if build.conda or not pins:
+        return _supply_without_wheels(snapshot, build, names)
+    wanted = [wheel for wheel in pins if wheel in {wheel_name(name, build.cuda) for name in names}]
+    if not wanted:
+        return [
+            Advice(f"install the system's package for {listed(f'lib{n}' for n in names)}", "admin")
+        ]
+    if is_whole_toolkit(names):
+        wanted = list(pins)
+    wheels = tuple(wheel + pins[wheel] for wheel in wanted)
+    if is_whole_toolkit(names) and build.distribution and build.has("and-cuda-works"):
+        extra = f"{build.distribution.name}[and-cuda]=={build.distribution.version}"
+        narrowed = cudnn_pin(build.cudnn or "", machine) and build.has("and-cuda-is-loose")
+        wheels = (extra, *(wheel for wheel in wheels if narrowed and "cudnn" in wheel))
+    # An installer passes over a wheel that it has on record, even if the files are gone.
+    damaged = tuple(
+        wheel
+        for wheel in wanted
+        if (package := installed(snapshot, wheel))
+        and satisfies(package.version, pins[wheel])
+        and package.files
+        and package.files.missing_count + package.files.changed_count
+    )
+    text = f"{'reinstall' if damaged else 'install'} {listed(wheels, 3)}"
+    site = snapshot.python.site_packages if snapshot.python else build.site
+    return [
+        Install(text, wheels, damaged),
+        *make_wheels_loadable(snapshot, build.version, "wheels", site),
+    ]
+
+
+def _supply_without_wheels(snapshot: Snapshot, build: Build, names: list[str]) -> list[Remedy]:
+    cuda, cudnn = build.cuda or "", build.cudnn or ""
+    what = f"CUDA {cuda} and cuDNN {cudnn}"
+    if snapshot.conda is None:
+        module = ("module", "avail", "cuda", "cudnn")
+        by_hand = f"install {what}, or load their modules, and put them on LD_LIBRARY_PATH"
+        newer = install_tensorflow(snapshot, keep_version=False)
+        return [Advice(by_hand, commands=(module,)), *as_alternative(newer)]
+    if numbers(cuda) >= (12,):
+        specs = [f"lib{name.lower().removesuffix('lt')}" for name in names if name != "cudnn"]
+        specs = [spec.replace("libcudart", "cuda-cudart") for spec in specs]
+    else:
+        specs = [f"cudatoolkit>={cuda},<12" if numbers(cuda) >= (11, 1) else f"cudatoolkit={cuda}"]
+    if "cudnn" in names and numbers(cudnn):
+        specs.append(f"cudnn>={cudnn},<{numbers(cudnn)[0] + 1}")
+    install = CondaInstall(
+        f"install {what} from conda-forge",
+        tuple(dict.fromkeys(specs)),
+        cuda=cuda,
+        reinstall=bool(build.conda),
+    )
+    folder = f"{snapshot.conda.prefix}/lib"
+    on_path = EditPath(f"put {folder} on LD_LIBRARY_PATH", "LD_LIBRARY_PATH", (folder,))
+    return [install] if build.conda else [install, on_path]
+
+
+def add_to_search_path(snapshot: Snapshot, build: Build, copies: list[Copy]) -> list[Remedy]:
+    """Links where they can serve, since they also hold for notebooks and jobs; else the variable.
+
+    A linked library finds its own dependencies relative to the link, so the link has to lie in
+    the folder of another of NVIDIA's wheels.
+    """
+    searched = snapshot.search.folders if snapshot.search else ()
+    wheels = f"{build.site}/nvidia"
+    homes = [folder for folder in searched if dirname(dirname(folder)) == wheels]
+    writable = snapshot.python is not None and snapshot.python.writable
+    if homes and writable and all(dirname(dirname(dirname(c.path))) == wheels for c in copies):
+        home = min(homes, key=lambda folder: "cusparse" not in folder)
+        text = f"link {listed((basename(copy.path) for copy in copies), 3)} into {home}"
+        names = {name_of(copy.path) for copy in copies}
+        folders = {dirname(copy.path) for copy in copies}
+        everything = snapshot.search.copies if snapshot.search else ()
+        files = [
+            c.path for c in everything if dirname(c.path) in folders and name_of(c.path) in names
+        ]
+        return [Link(text, file, f"{home}/{basename(file)}") for file in files]
+    ordered = tuple(dict.fromkeys(dirname(copy.path) for copy in copies))
+    return [EditPath(f"put {listed(ordered, 3)} on LD_LIBRARY_PATH", "LD_LIBRARY_PATH", ordered)]
+
+
+def remove_shadowing_path(snapshot: Snapshot, path: str) -> list[Remedy]:
+    """Take away what puts this file before the right one. Empty if nothing does."""
+    source, entries = origin(snapshot, path), path_entries(snapshot, path)
+    if source.kind == "LD_PRELOAD":
+        kept = [
+            p
+            for p in (snapshot.variable("LD_PRELOAD") or "").replace(":", " ").split()
+            if p != path
+        ]
+        return [SetVariable(f"take {path} out of LD_PRELOAD", "LD_PRELOAD", ":".join(kept) or None)]
+    if not entries or claimants(snapshot, path):
+        return []
+    next_in_line = _also_in_the_way(snapshot, path)
+    entries += tuple(entry for each in next_in_line for entry in path_entries(snapshot, each))
+    text = f"take {listed(map(dirname, (path, *next_in_line)))} off LD_LIBRARY_PATH"
+    if source.kind == "module":
+        text += f" (module unload {source.name})"
+    return [EditPath(text, "LD_LIBRARY_PATH", drop=entries)]
+
+
+def _also_in_the_way(snapshot: Snapshot, path: str) -> list[str]:
+    """Further copies on LD_LIBRARY_PATH: the unsound ones, and any that would hide a wheel's."""
+    copies = [copy for copy in search_order(snapshot, basename(path)) if copy.path != path]
+    of_wheels = [c for c in copies if claimants(snapshot, c.path) and suits_build(snapshot, c)]
+    return [
+        copy.path
+        for copy in copies
+        if path_entries(snapshot, copy.path)
+        and not claimants(snapshot, copy.path, copy.real_path)
+        and (of_wheels or not suits_build(snapshot, copy))
+    ]
+
+
+def replace_file(snapshot: Snapshot, build: Build, path: str) -> list[Remedy]:
+    """Have the loader meet a sound, suitable library in the place of this one."""
+    name, unhidden = name_of(path), remove_shadowing_path(snapshot, path)
+    others = [copy for copy in copies_of(snapshot, basename(path)) if copy.path != path]
+    if unhidden and any(suits_build(snapshot, copy) for copy in others):
+        return unhidden
+    wheel = wheel_name(name, build.cuda)
+    package, pins = installed(snapshot, wheel), wheel_pins(snapshot, build)
+    if (
+        package
+        and package in claimants(snapshot, path)
+        and satisfies(package.version, pins.get(wheel, ""))
+    ):
+        return [Install(f"reinstall {package}", (f"{wheel}=={package.version}",), (wheel,))]
+    record = conda_owner(snapshot, path)
+    if record and any(copy.problem for copy in copies_of(snapshot, basename(path))):
+        return [reinstall_with_conda(record)]
+    return [*unhidden, *install_libraries(snapshot, build, [name])]
+
+
+def reinstall_with_conda(record: CondaPackage) -> Remedy:
+    spec, channel = f"{record.name}={record.version}={record.build}", channel_family(record)
+    return CondaInstall(f"reinstall {spec}", (spec,), channel or "conda-forge", reinstall=True)

@@ -1,0 +1,339 @@
+"""Remedies that several checks share: installing TensorFlow, and changing one of its packages."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from tfdoctor.core.remedies import (
+    Advice,
+    CondaInstall,
+    EditPath,
+    Install,
+    Link,
+    NewEnvironment,
+    NoSafeFix,
+    Remedy,
+    Remove,
+    SetVariable,
+)
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.versions import minor_of, numbers
+from tfdoctor.core.wording import listed
+from tfdoctor.knowledge.facts.build import (
+    Build,
+    installed_build,
+    special_build,
+    tensorflow_distributions,
+)
+from tfdoctor.knowledge.facts.conda import (
+    channel_family,
+    conda_name,
+    conda_package,
+    conda_tensorflow,
+    pip_replacement,
+)
+from tfdoctor.knowledge.facts.gpus import gpu_wanted
+from tfdoctor.knowledge.facts.imports import import_need
+from tfdoctor.knowledge.facts.libraries import cuda_major_of, wheel_name
+from tfdoctor.knowledge.facts.library_failures import library_failures
+from tfdoctor.knowledge.facts.packages import (
+    briefly,
+    dependants,
+    installed,
+    intersect_specifiers,
+    requirements,
+)
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.matrix.table import rows_for
+from tfdoctor.knowledge.releases import (
+    Choice,
+    CudaSource,
+    Machine,
+    NoChoice,
+    choose,
+    cuda_serves_cards,
+    driver_serves,
+    missed_caps,
+    obstacles,
+    python_for,
+)
+
+XLA_DATA_DIR = "--xla_gpu_cuda_data_dir="
+_TENSORFLOW_PIN = re.compile(
+    r"(?:intel-)?(?:tensorflow|tf-nightly)[\w-]*(?:\[.*\])?==?(\d[\w.+]*\w)"
+)
+
+
+def install_tensorflow(
+    snapshot: Snapshot, *, afresh: bool = False, keep_version: bool = True
+) -> list[Remedy]:
+    """A TensorFlow that suits the machine, in the installed version where that can work.
+
+    With `afresh`, what is there is uninstalled first even if it is the right release.
+    """
+    machine, build = Machine.of(snapshot), installed_build(snapshot)
+    if build and special_build(snapshot):
+        is_the_fault = not afresh or (machine.wants_gpu and build.flavour == "cpu")
+        if build.flavour == "rocm" or not is_the_fault:  # PyPI's build would lose an AMD GPU
+            return _same_build_again(snapshot, build)
+    by_conda = build.conda if build else conda_tensorflow(snapshot)
+    if by_conda and (remedies := install_conda_tensorflow(snapshot, machine, afresh or not build)):
+        return remedies
+    present = tensorflow_distributions(snapshot)
+    keep = build.version if build else present[0].version if present else None
+    choice = choose(machine, keep if keep_version else None)
+    if isinstance(choice, NoChoice):
+        return new_environment(machine, choice.reason)
+    wanted = choice.requirements[0].partition("==")[0].partition("[")[0]
+    here = [p for p in present if not build or p.location == build.site]
+    stale = tuple(dict.fromkeys(p.name for p in here if afresh or p.name != wanted))
+    remedies = []
+    if by_conda:
+        remedies.append(remove_conda_tensorflow(snapshot))
+    elif stale:
+        remedies.append(Remove(f"uninstall {listed(stale)}", stale))
+    # Distributions share one folder, so removing any of them guts the one that stays.
+    again = (wanted,) if stale and installed(snapshot, wanted) else ()
+    text = f"install {listed(choice.requirements, 4)}" + "".join(f"; {c}" for c in choice.caveats)
+    foreign, gutted = _other_cuda_wheels(snapshot, choice)
+    if foreign:
+        remedies.append(Remove(f"uninstall the other CUDA's wheels: {listed(foreign, 3)}", foreign))
+    remedies.append(
+        Install(
+            text,
+            choice.requirements,
+            again + gutted + _damaged_wheels(snapshot, choice.version),
+            new_release=True,
+        )
+    )
+    site = snapshot.python.site_packages if snapshot.python else ""
+    return [*remedies, *make_wheels_loadable(snapshot, choice.version, choice.cuda_from, site)]
+
+
+def repair_tensorflow(snapshot: Snapshot) -> list[Remedy]:
+    """The same distribution again, where nothing but its files is wrong."""
+    build, present = installed_build(snapshot), tensorflow_distributions(snapshot)
+    libraries = snapshot.libraries.opened.values() if snapshot.libraries else ()
+    has_cuda = any(library.loaded for library in libraries if "cudnn" in library.soname)
+    has_cuda &= (
+        not library_failures(snapshot).missing and not library_failures(snapshot).unreachable
+    )
+    if build and special_build(snapshot):
+        return _same_build_again(snapshot, build)
+    if len(present) != 1 or present[0].installer == "conda" or (build and build.conda):
+        return install_tensorflow(snapshot, afresh=True)
+    if gpu_wanted(snapshot) and not has_cuda:
+        return install_tensorflow(snapshot, afresh=True)
+    package = present[0]
+    names = (package.name, *_damaged_wheels(snapshot, package.version))
+    return [Install(f"reinstall {listed(names)}", (f"{package.name}=={package.version}",), names)]
+
+
+def _same_build_again(snapshot: Snapshot, build: Build) -> list[Remedy]:
+    package = build.distribution
+    others = tuple(owner.name for owner in build.owners[1:])
+    # An index may have another build under the same name and version, or none at all.
+    if package is None or package.from_url or build.flavour == "rocm":
+        first = f"uninstall {listed(others)}, then " if others else ""
+        return [Advice(f"{first}install {special_build(snapshot)} again, from where it came")]
+    remedies: list[Remedy] = [Remove(f"uninstall {listed(others)}", others)] if others else []
+    pin = f"{package.name}=={package.version}"
+    return [*remedies, Install(f"reinstall {package}", (pin,), (package.name,))]
+
+
+def point_xla_at(snapshot: Snapshot, root: str) -> Remedy:
+    flag = f'{XLA_DATA_DIR}"{root}"' if " " in root else XLA_DATA_DIR + root
+    value = (snapshot.variable("XLA_FLAGS") or "").strip()
+    flags = snapshot.xla_flags.variables.get("XLA_FLAGS") if snapshot.xla_flags else None
+    if value and not value.startswith("-") and (flags is None or flags.readable):
+        return Advice(f"add {flag} to {value}, the file of flags that XLA_FLAGS names")
+    others = re.sub(rf"{XLA_DATA_DIR}(\"[^\"]*\"|'[^']*'|\S*)", "", value).split()
+    return SetVariable(
+        f"point XLA at {root} with XLA_FLAGS", "XLA_FLAGS", " ".join([*others, flag])
+    )
+
+
+def new_environment(machine: Machine, reason: str) -> list[Remedy]:
+    other = python_for(machine)
+    if other is None:
+        return [NoSafeFix(reason)]
+    python, choice = other
+    text = f"make a new environment with Python {python} and TensorFlow {choice.version}: {reason}"
+    return [NewEnvironment(text, python, choice.requirements)]
+
+
+def make_wheels_loadable(
+    snapshot: Snapshot, version: str, cuda_from: CudaSource | None, site: str
+) -> Iterator[Remedy]:
+    """What this release needs, beyond the install, to find NVIDIA's wheels."""
+    matrix = load_matrix()
+    release = matrix.release(version)
+    toolkit = matrix.toolkit(release.cuda) if release else None
+    if not (release and toolkit) or cuda_from not in ("extra", "wheels"):
+        return
+    suffixes = toolkit.sonames | {"cudnn": release.cudnn.partition(".")[0]}
+
+    def folder(name: str) -> str:
+        stem = wheel_name(name, release.cuda).split("-")[1:-1]
+        return f"{site}/nvidia/{'_'.join(stem)}"
+
+    if not matrix.has(version, "searches-nvidia-wheels"):
+        folders = tuple(f"{folder(name)}/lib" for name in suffixes)
+        yield EditPath("put NVIDIA's wheels on LD_LIBRARY_PATH", "LD_LIBRARY_PATH", folders)
+        yield point_xla_at(snapshot, folder("nvcc"))
+    for defect in rows_for(version, matrix.defects):
+        for name in defect.unreachable.split():
+            suffix = suffixes[name.removesuffix("Lt")]
+            parts = matrix.cudnn_parts.get(suffix, "").split() if name == "cudnn" else []
+            for file in (
+                f"lib{name}{tail}.so.{suffix}" for tail in ("", *(f"_{p}" for p in parts))
+            ):
+                text = f"link the libraries that {version} misses into a folder that it searches"
+                yield Link(text, f"{folder(name)}/lib/{file}", f"{site}/{defect.link_into}/{file}")
+
+
+def install_conda_tensorflow(
+    snapshot: Snapshot, machine: Machine, afresh: bool = False
+) -> list[Remedy]:
+    """conda-forge's nearest build, named in full so that the solver cannot keep the old one."""
+    matrix, record = load_matrix(), conda_tensorflow(snapshot)
+    forge, current = matrix.conda_forge, minor_of(record.version if record else None)
+    if machine.wants_gpu:
+        minors = [
+            minor
+            for minor, cuda in forge.cuda.items()
+            if driver_serves(cuda, machine) and cuda_serves_cards(cuda, machine)
+        ]
+    else:
+        minors = [*forge.plain.split(), *forge.cpu.split()]
+    # Its builds have kernels for more cards than PyPI's, so only Python and glibc are asked here.
+    plain = Machine(machine.python, wants_gpu=False)
+    minors = [minor for minor in minors if minor == current or not obstacles(f"{minor}.0", plain)]
+    if not minors or machine.platform.startswith("windows"):  # it builds none for Windows
+        return []
+    own = (*numbers(current), 0, 0)
+    minor = min(
+        minors, key=lambda m: (numbers(m)[0] != own[0], abs(numbers(m)[1] - own[1]), -numbers(m)[1])
+    )
+    variant = "=cuda*" if machine.wants_gpu else "" if minor in forge.plain.split() else "=cpu*"
+    caps = (conda_name(name) + cap for name, cap in missed_caps(f"{minor}.0").items())
+    specs = (f"tensorflow={minor}.*{variant}", *caps)
+    cuda = forge.cuda[minor] if machine.wants_gpu else None
+    remedies: list[Remedy] = [
+        CondaInstall(
+            f"install {specs[0]} from conda-forge, with strict channel priority",
+            (*specs, f"tensorflow-base={minor}.*{variant}") if afresh else specs,
+            cuda=cuda and (machine.driver_cuda or cuda),
+            reinstall=afresh,
+            new_release=True,
+        )
+    ]
+    toolkit = matrix.toolkit(cuda)
+    if toolkit and "nvcc" in toolkit.wheels:  # conda-forge's CUDA 11 has no ptxas
+        nvcc = f"{wheel_name('nvcc', cuda)}=={toolkit.wheels['nvcc']}"
+        remedies.append(Install(f"install {nvcc}, for XLA", (nvcc,), new_release=True))
+    return remedies
+
+
+def remove_conda_tensorflow(snapshot: Snapshot) -> Remedy:
+    records = snapshot.conda.packages if snapshot.conda else ()
+    ours = ("tensorflow", "tensorflow-base", "tensorflow-cpu", "tensorflow-gpu", "_tflow_select")
+    names = tuple(record.name for record in records if record.name in ours)
+    return Remove(f"remove conda's {listed(names)}", names, conda=True)
+
+
+def allowed_range(snapshot: Snapshot, name: str) -> str:
+    """The versions of a package that suit TensorFlow: its own pins, and the limits they miss."""
+    build = installed_build(snapshot)
+    if build is None:
+        return ""
+    own = requirements(snapshot, build.distribution) if build.distribution else {}
+    limits = [
+        row.needs for row in rows_for(build.version, load_matrix().limits) if row.package == name
+    ]
+    need = import_need(snapshot, build, name)
+    return intersect_specifiers(own.get(name, ""), *limits, need.versions if need else "")
+
+
+def change_package(
+    snapshot: Snapshot, name: str, specifier: str, *, again: bool = False
+) -> list[Remedy]:
+    """Install a package in this range, with the installer that owns it."""
+    record, build = conda_package(snapshot, name), installed_build(snapshot)
+    # `pip uninstall` leaves conda's record behind, and conda then sees nothing to do.
+    again |= record is not None and installed(snapshot, name) is None
+    verb = "reinstall" if again else "install"
+    if record is None:
+        return [
+            Install(
+                f"{verb} {name}{briefly(specifier)}", (name + specifier,), (name,) if again else ()
+            )
+        ]
+    replaced = pip_replacement(snapshot, name)
+    if replaced and not (build and build.conda):  # pip has taken both over
+        return [Install(f"{verb} {name}{briefly(specifier)}", (name + specifier,))]
+    spec = record.name + ",".join(
+        p.removesuffix("dev") for p in specifier.split(",") if "!=" not in p
+    )
+    channel = channel_family(record) or "conda-forge"
+    install = CondaInstall(f"{verb} {spec} with conda", (spec,), channel, reinstall=again)
+    if replaced:
+        return [Remove(f"uninstall pip's {replaced}", (name,)), replace(install, reinstall=True)]
+    return [install]
+
+
+def planned_release(remedies: Iterable[Remedy]) -> str | None:
+    """The version of TensorFlow that these remedies install, if they install one."""
+    for remedy in remedies:
+        texts: tuple[str, ...] = ()
+        if isinstance(remedy, NewEnvironment) or (
+            isinstance(remedy, Install) and remedy.new_release
+        ):
+            texts = remedy.requirements
+        elif isinstance(remedy, CondaInstall) and remedy.new_release:
+            texts = remedy.specs
+        if texts and (pin := _TENSORFLOW_PIN.match(texts[0])):
+            return pin[1]
+    return None
+
+
+def as_alternative(remedies: list[Remedy]) -> list[Remedy]:
+    """Several steps as one second route."""
+    if any(isinstance(remedy, NoSafeFix) for remedy in remedies):
+        return []
+    return [Advice(", then ".join(dict.fromkeys(r.text for r in remedies)), alternative=True)]
+
+
+def _damaged_wheels(snapshot: Snapshot, version: str) -> tuple[str, ...]:
+    """This release's. While TensorFlow itself is unsound, no check of libraries reports them."""
+    release = load_matrix().release(version)
+    return tuple(
+        package.name
+        for package in snapshot.packages or ()
+        if package.name.startswith("nvidia-")
+        and release
+        and cuda_major_of(package) == numbers(release.cuda)[0]
+        and package.files
+        and package.files.missing_count + package.files.changed_count
+    )
+
+
+def _other_cuda_wheels(
+    snapshot: Snapshot, choice: Choice
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Unused wheels of another CUDA major, and the wanted ones that share files with them."""
+    release = load_matrix().release(choice.version)
+    if release is None or choice.cuda_from not in ("extra", "wheels"):
+        return (), ()
+    wheels = [
+        p for p in snapshot.packages or () if p.name.startswith("nvidia-") and "-cu1" in p.name
+    ]
+    major = numbers(release.cuda)[0]
+    foreign = tuple(
+        wheel.name
+        for wheel in wheels
+        if cuda_major_of(wheel) != major
+        and all(user.name.startswith("nvidia-") for user, _ in dependants(snapshot, wheel.name))
+    )
+    twins = (f"{name.rpartition('-')[0]}-cu{major}" for name in foreign)
+    return foreign, tuple(name for name in twins if installed(snapshot, name))

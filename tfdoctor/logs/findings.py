@@ -1,0 +1,82 @@
+"""Words the causes that a log shows as findings, with the lines that show them."""
+
+from collections.abc import Iterable, Sequence
+
+from tfdoctor.core.evidence import Doubt, Quote
+from tfdoctor.core.model import SEVERITIES, Finding
+from tfdoctor.core.remedies import Actor, Advice
+from tfdoctor.core.wording import listed
+from tfdoctor.knowledge.causes import catalogue, finding
+from tfdoctor.logs.details import add_details
+from tfdoctor.logs.record import Record, in_order
+from tfdoctor.logs.root_causes import RootCause, root_causes
+from tfdoctor.logs.window import Sighting
+
+_MOST_QUOTES = 6
+_SAME_MESSAGE = 200  # bytes; sightings that are closer than this on one line are quoted once
+
+
+def diagnose(runs: Sequence[Record], *, line_numbers: bool = False) -> tuple[Finding, ...]:
+    """Each run is judged by itself. Among equally grave causes, the latest run's come first."""
+    roots = [(root, run) for run in reversed(runs) for root in root_causes(run)]
+    roots.sort(key=lambda pair: (SEVERITIES.index(pair[0].severity), not pair[0].fatal))
+    found: dict[str, Finding] = {}
+    for root, run in roots:
+        if (name := root.signatures[0].id) not in found:
+            found[name] = add_details(_finding(root, run, line_numbers), run)
+    return tuple(found.values())
+
+
+def _finding(root: RootCause, record: Record, line_numbers: bool) -> Finding:
+    lead = root.signatures[0]
+    cause = catalogue()[lead.id]
+    evidence: list[str] = [
+        Quote(f"{f'line {sighting.line}' if line_numbers else 'log'}: {sighting.quote}")
+        for sighting in _worth_quoting(root, record)
+    ]
+    summary = _fill(lead.says, record.seen[lead])
+    if lead.could_be:
+        summary = summary or f"{cause.title} (likely, but not proved)"
+        evidence.append(
+            Doubt(
+                f"unsure: the log cannot tell this from {listed(lead.could_be)};"
+                f" `{lead.settled_by}` can, where the log was made"
+            )
+        )
+    if lead.note:
+        evidence.append(f"note: {lead.note}")
+    actor: Actor = "program" if cause.scope == "program" else "user"
+    remedies = [Advice(lead.fix, actor)] if lead.fix else []
+    return finding(
+        cause.id, summary, evidence, remedies, severity=root.severity, effect=root.effect
+    )
+
+
+def _fill(text: str, sightings: Iterable[Sighting]) -> str:
+    """`text` with the values of the first sighting that has them all."""
+    for sighting in sightings:
+        try:
+            return text.format_map(sighting.values)
+        except KeyError:
+            continue
+    return ""
+
+
+def _worth_quoting(root: RootCause, record: Record) -> list[Sighting]:
+    """The first sighting of each signature, then further ones while there is room."""
+    firsts = [record.seen[signature][0] for signature in root.signatures + root.consequences]
+    further = [sighting for signature in root.signatures for sighting in record.seen[signature]]
+    most = 1 if root.severity == "info" else _MOST_QUOTES
+    chosen: list[Sighting] = []
+    for new in firsts + further:
+        if len(chosen) < most and not any(_same_message(new, old) for old in chosen):
+            chosen.append(new)
+    return in_order(chosen)
+
+
+def _same_message(one: Sighting, other: Sighting) -> bool:
+    earlier, later = in_order([one, other])
+    gap = later.position - earlier.position
+    between = later.before[len(later.before) - gap :]
+    close = one.line == other.line and gap < _SAME_MESSAGE and b"\r" not in between
+    return close or one.quote == other.quote

@@ -1,0 +1,1 @@
+"""Every format of every result. `rendering.py` is the way in."""

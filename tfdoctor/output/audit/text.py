@@ -1,0 +1,43 @@
+"""An audit for people: which nodes are in which state, then each group."""
+
+from collections.abc import Iterator
+
+from tfdoctor.cluster.groups import Audit, Group
+from tfdoctor.cluster.nodesets import fold
+from tfdoctor.output.audit import wording
+from tfdoctor.output.layout import Layout
+from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.report import text
+
+_STYLES = {"healthy": "good", "warning": "warning", "unknown": "warning"}
+
+
+def render(audit: Audit, options: RenderOptions) -> str:
+    layout = options.layout
+    states = [(wording.LABELS[state], fold(names)) for state, names in audit.by_state().items()]
+    if odd := audit.healthy_but_odd():
+        states.append(("of those, odd", fold(odd)))
+    blocks = [
+        [layout.paint(line, "bold") for line in layout.wrap(wording.headline(audit))],
+        layout.table(states) if len(states) > 1 else [],
+        [line for note in wording.ignored(audit) for line in layout.wrap(note, rest="  ")],
+        *(block for group in audit.groups for block in _group_blocks(group, layout)),
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _group_blocks(group: Group, layout: Layout) -> Iterator[list[str]]:
+    node = group.example
+    title = layout.wrap(wording.title(group), "== ", "   ")
+    yield [
+        *(layout.paint(line, _STYLES.get(node.state, "error")) for line in title),
+        *layout.wrap(wording.summary(group)),
+        *layout.table(wording.rows(group)),
+    ]
+    if caveat := wording.caveat(group):
+        yield layout.wrap(caveat)
+    yield from (text.finding_lines(fault, layout) for fault in group.own_faults)
+    if node.report and node.status == "ok":
+        crashes = [check for check in node.report.checks if check.status == "crashed"]
+        yield layout.table((f"crashed[{check.id}]", check.reason or "") for check in crashes)
+    yield wording.plan(group, layout).splitlines()

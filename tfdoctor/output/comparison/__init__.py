@@ -1,0 +1,1 @@
+"""A comparison of two snapshots, from `diff`."""

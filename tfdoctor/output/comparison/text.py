@@ -1,0 +1,69 @@
+"""A comparison for people."""
+
+from collections.abc import Iterator
+
+from tfdoctor.core.wording import counted
+from tfdoctor.diagnosis.comparison import Comparison, Side
+from tfdoctor.diagnosis.traits import NONE_SEEN, Change
+from tfdoctor.output.layout import Layout
+from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.report.text import finding_lines
+
+# Each section's heading, and its word for a value that one side lacks.
+_SECTIONS = {
+    "verdict": ("Verdict", "unknown"),
+    "stack": ("TensorFlow, GPUs, driver and libraries", NONE_SEEN),
+    "dependencies": ("Packages that TensorFlow uses", "absent"),
+    "variables": ("Variables", "unset"),
+    "machine": ("Machine", NONE_SEEN),
+    "packages": ("Other packages", "absent"),
+}
+_MOST_OTHER_PACKAGES = 15
+_LONGEST_PAIR = 50
+
+
+def render(comparison: Comparison, options: RenderOptions) -> str:
+    layout, everything = options.layout, options.show_all
+    sides = (("A", comparison.a), ("B", comparison.b))
+    blocks = [[line for label, side in sides for line in _introduction(label, side, layout)]]
+    blocks.append(_section("verdict", comparison.sections["verdict"], layout))
+    for label, side in reversed(sides):
+        if side.faults_of_its_own:
+            blocks.append([layout.paint(f"Only in {label}", "bold")])
+            blocks += [finding_lines(fault, layout) for fault in side.faults_of_its_own]
+    for name, changed in comparison.sections.items():
+        if name != "verdict":
+            most = _MOST_OTHER_PACKAGES if name == "packages" and not everything else len(changed)
+            more = counted(len(changed) - most, "more package")
+            blocks.append(_section(name, changed[:most], layout))
+            if len(changed) > most:
+                blocks[-1].append(f"  and {more}; see --all")
+    if not any(blocks[1:]) and comparison.is_reliable:
+        blocks.append(["No difference was found."])
+    if comparison.unknown:
+        blocks.append(layout.wrap(f"Beware: {'; '.join(comparison.unknown)}."))
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _introduction(label: str, side: Side, layout: Layout) -> list[str]:
+    snapshot = side.snapshot
+    host = snapshot.host.name if snapshot.host else None
+    origin = ", ".join(filter(None, [host, snapshot.created]))
+    title = layout.wrap(side.name + (f" ({origin})" if origin else ""), f"{label}: ", "   ")
+    verdict = layout.wrap(side.report.headline, "   ", "   ")
+    return [*(layout.paint(line, "bold") for line in title), *verdict]
+
+
+def _section(name: str, changed: tuple[Change, ...], layout: Layout) -> list[str]:
+    heading, absent = _SECTIONS[name]
+    rows = [row for change in changed for row in _rows(change, absent)]
+    return [layout.paint(heading, "bold"), *layout.table(rows)] if rows else []
+
+
+def _rows(change: Change, absent: str) -> Iterator[tuple[str, str]]:
+    before, after = (absent if v is None else v or '""' for v in (change.before, change.after))
+    if len(before + after) <= _LONGEST_PAIR:
+        yield change.name, f"{before} -> {after}"
+    else:
+        yield change.name, f"A: {before}"
+        yield "", f"B: {after}"

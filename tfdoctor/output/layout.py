@@ -1,0 +1,49 @@
+"""Wrapping, alignment and colour for text that people read in a terminal."""
+
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tfdoctor.core.wording import printable
+
+_STYLES = {
+    "error": "1;31",
+    "warning": "1;33",
+    "info": "36",
+    "good": "1;32",
+    "bold": "1",
+    "dim": "2",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Every method but `paint` makes its text inert, so outside text may be passed in."""
+
+    width: int = 80
+    color: bool = False
+
+    def paint(self, text: str, style: str) -> str:
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self.color and text else text
+
+    def wrap(self, text: str, first: str = "", rest: str = "") -> list[str]:
+        """Paths and other long words stay whole, so that they can be copied."""
+        wrapped = textwrap.wrap(
+            printable(text),
+            self.width,
+            initial_indent=first,
+            subsequent_indent=rest,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        return wrapped or [first.rstrip()]
+
+    def table(self, rows: Iterable[tuple[str, str]], least_label: int = 0) -> list[str]:
+        """Labels on the left, and their text wrapped on the right."""
+        rows = [(printable(label), text) for label, text in rows]
+        column = max([least_label, *(len(label) for label, _ in rows)]) + 4
+        lines = []
+        for label, text in rows:
+            head, *tail = self.wrap(text, f"  {label}".ljust(column), " " * column)
+            lines += [self.paint(head[:column], "dim") + head[column:], *tail]
+        return lines

@@ -1,0 +1,48 @@
+"""A plan for people: each step with its reason and its commands."""
+
+from tfdoctor.core.wording import printable
+from tfdoctor.fix.plan import Plan
+from tfdoctor.output.layout import Layout
+from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.plan.shells import commands, lasting_lines
+from tfdoctor.output.plan.wording import heading
+
+_HOW = "\nTo carry it out: tfdoctor fix --apply{0}\nFor a script:    tfdoctor fix --format sh{0}\n"
+_HOW_ON_WINDOWS = (
+    "\nThe commands are PowerShell's. For a script: tfdoctor fix --format powershell{0}\n"
+)
+
+
+def render(plan: Plan, options: RenderOptions) -> str:
+    text = laid_out(plan, options.layout)
+    if options.same_target is not None and plan.runnable:
+        text += (_HOW_ON_WINDOWS if plan.for_windows else _HOW).format(
+            printable(options.same_target)
+        )
+    return text
+
+
+def laid_out(plan: Plan, layout: Layout) -> str:
+    if not plan.steps:
+        return "There is nothing to fix.\n"
+    lines = layout.wrap(f"The plan for {plan.python or 'this machine'}:")
+    for number, step in enumerate(plan.steps, 1):
+        lines += [
+            "",
+            *(
+                layout.paint(line, "bold")
+                for line in layout.wrap(heading(plan, number, step), rest="   ")
+            ),
+        ]
+        for cause in () if step.alternative else step.cures:
+            lines += layout.wrap(f"{plan.reasons[cause]} [{cause}]", "   because: ", " " * 12)
+        for warning in step.warnings:
+            lines += [
+                layout.paint(line, "warning")
+                for line in layout.wrap(warning, "   beware:  ", " " * 12)
+            ]
+        # Commands are never wrapped, so that they can be copied.
+        lines += [f"     {printable(line)}" for line in commands(plan, step)]
+        if lasting := lasting_lines(plan, step):
+            lines += ["   to make it last:", *(f"     {printable(line)}" for line in lasting)]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,1 @@
+"""What one release needs, from `matrix RELEASE`."""

@@ -1,0 +1,1 @@
+"""The releases that suit a machine, from `matrix`."""

@@ -1,0 +1,1 @@
+"""A report, from `check`, `explain`, `run` or `bench`."""

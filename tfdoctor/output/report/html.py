@@ -1,0 +1,51 @@
+"""The report as a piece of HTML, for a notebook. It takes its colours from the page."""
+
+from collections.abc import Iterable
+from html import escape
+
+from tfdoctor.core.model import Report
+from tfdoctor.core.wording import printable
+from tfdoctor.output.layout import Layout
+from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.report import text
+
+# Each reads on a light and on a dark background.
+_COLORS = {"error": "#e5484d", "warning": "#c77700", "info": "#2f8fd8"}
+_CELL = "text-align:left;vertical-align:top;padding:2px 1em 2px 0;overflow-wrap:anywhere"
+# Without these classes, a notebook sets what lies between two dollar signs as a formula.
+_CLASSES = "tfdoctor tex2jax_ignore mathjax_ignore"
+
+
+def render(report: Report, options: RenderOptions) -> str:
+    return _blocks(text.laid_out(report, _Html()))
+
+
+def without_facts(report: Report) -> str:
+    return _blocks(text.laid_out(report, _Html(), with_facts=False))
+
+
+def _blocks(laid_out: str) -> str:
+    blocks = laid_out.strip().split("\n\n")
+    body = "".join(f'<div style="margin:0.8em 0">{block}</div>\n' for block in blocks)
+    return f'<div class="{_CLASSES}">\n{body}</div>\n'
+
+
+class _Html(Layout):
+    def paint(self, text: str, style: str) -> str:
+        color = f' style="color:{_COLORS[style]}"' if style in _COLORS else ""
+        return f"<strong{color}>{text}</strong>"
+
+    def wrap(self, text: str, first: str = "", rest: str = "") -> list[str]:
+        return [f"{inert(text)}<br>" if rest else inert(text)]
+
+    def table(self, rows: Iterable[tuple[str, str]], least_label: int = 0) -> list[str]:
+        lines = [
+            f'<tr><th style="{_CELL};white-space:nowrap">{inert(label)}</th>'
+            f'<td style="{_CELL}">{inert(value)}</td></tr>'
+            for label, value in rows
+        ]
+        return ['<table style="margin:0.3em 0 0 1em">', *lines, "</table>"] if lines else []
+
+
+def inert(text: str) -> str:
+    return escape(printable(text))

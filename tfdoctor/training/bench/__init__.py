@@ -1,0 +1,1 @@
+"""`tfdoctor bench`: judges what `agent/bench` has measured."""

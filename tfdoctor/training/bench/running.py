@@ -1,0 +1,40 @@
+"""Asks the agent for a benchmark."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from tfdoctor.collect.bundle import bundle
+from tfdoctor.collect.find_python import Target
+from tfdoctor.collect.runner import AgentRun
+from tfdoctor.training.bench.results import Outcome, parse_output
+
+_PATIENCE = 30  # timeouts for one step; a GPU may first have to compile TensorFlow's kernels
+
+
+def benchmark_request(seconds: float, timeout: float, progress: bool = False) -> dict[str, Any]:
+    """`seconds` is for each device."""
+    return {"seconds": seconds, "patience": timeout * _PATIENCE + seconds, "progress": progress}
+
+
+def run_benchmark(
+    target: Target, seconds: float, timeout: float, on_progress: Callable[[float, str], None]
+) -> Outcome:
+    """`on_progress` gets the share that is done, and the name of the step that begins."""
+
+    def tell(line: str) -> None:
+        done, _, step = line.partition(" ")
+        with suppress(ValueError):
+            on_progress(float(done), step)
+
+    request = benchmark_request(seconds, timeout, progress=True)
+    run = AgentRun(target)
+    try:
+        run.on_progress = tell
+        run.send(bundle("bench.main", request))
+        outcome = parse_output(run.output(2 * request["patience"]))
+    finally:
+        run.stop()
+    if outcome is None:
+        raise run.failure("result")
+    return outcome

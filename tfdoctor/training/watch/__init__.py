@@ -1,0 +1,1 @@
+"""`tfdoctor run`: starts the program, and judges what `agent/hook` has recorded in it."""

@@ -1,0 +1,63 @@
+"""Says, for each fault, whether it could have been seen. Silence must not pass for health."""
+
+import sys
+from collections.abc import Sequence
+
+from tfdoctor.training.watch.history import History
+from tfdoctor.training.watch.rules.heap import FEWEST_STEPS
+from tfdoctor.training.watch.rules.repeats import FEWEST_ROUNDS
+
+_STEP_HOOKS = ("sessions", "tapes", "functions")
+_HOOKS = {
+    "worker-leak": ("processes", "subprocesses", *_STEP_HOOKS),
+    "graph-growth": ("operations", *_STEP_HOOKS),
+    "function-retracing": ("functions", "traces"),
+    "oversized-batch": ("models", "epochs", "batches", "generators", "calls"),
+    "oversized-tensor": ("conversions", "constants"),
+    "thread-oversubscription": ("pools", "variables"),
+    "host-memory-leak": ("caches", "gradients", *_STEP_HOOKS),
+}
+# These go in with another hook, or have no counterpart in older versions.
+_OPTIONAL = ("batches", "generators", "calls", "variables")
+_LINUX_ONLY = ("worker-leak", "thread-oversubscription", "host-memory-leak")
+_TOO_SHORT = "the run was too short to tell growth from warm-up"
+NO_HOOK = (
+    "no Python process both imported TensorFlow and loaded the hook; python -E, -I and -S keep it"
+    " out, and so can a container or a script: put `tfdoctor run --` right before its `python`"
+)
+
+
+def why_unchecked(cause_id: str, histories: Sequence[History]) -> str | None:
+    """None if it was checked in at least one process."""
+    reasons = [_reason(cause_id, history) for history in histories] or [NO_HOOK]
+    return reasons[0] if all(reasons) else None
+
+
+def _reason(cause_id: str, history: History) -> str | None:
+    latest = history.latest
+    if sys.platform != "linux" and cause_id in (*_LINUX_ONLY, "oversized-tensor"):
+        return "this is measured only on Linux"
+    if not latest.tensorflow:
+        return "TensorFlow did not finish loading"
+    may_have_trained = latest.fit or latest.trains_own_batches or "calls" in latest.turned_off
+    if cause_id == "oversized-batch" and not may_have_trained and "models" in latest.installed:
+        return "no Keras model was seen to train"
+    for hook in _HOOKS[cause_id]:
+        if hook in latest.turned_off:
+            return f"the hook on {hook} turned itself off ({latest.turned_off[hook]})"
+        if hook not in latest.installed and hook not in _OPTIONAL:
+            if cause_id == "oversized-batch" and not may_have_trained:
+                return "Keras was not loaded, or its hook does not fit this version"
+            return f"the hook on {hook} does not fit TensorFlow {latest.tensorflow}"
+    if cause_id != "oversized-tensor" and not latest.steps:
+        return "no step of training was seen"
+    if cause_id == "worker-leak" and latest.rounds < FEWEST_ROUNDS:
+        return _TOO_SHORT
+    if cause_id == "host-memory-leak":
+        if not history.by_step.points:
+            return "the heap can be read only from glibc's malloc"
+        if latest.steps < FEWEST_STEPS or (
+            latest.fit and latest.fit.many_epochs and latest.epochs < 3
+        ):
+            return _TOO_SHORT
+    return None

@@ -1,0 +1,72 @@
+"""The latest reading of GPU memory, which never waits for the driver."""
+
+import json
+import os
+import subprocess
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from tfdoctor.core.isolation import helper_command
+from tfdoctor.core.records import as_record
+
+_DRIVER_SIGNS = ("/proc/driver/nvidia/version", "/dev/nvidiactl", "/dev/dxg")
+
+
+@dataclass(frozen=True)
+class GpuMemory:
+    """An integrated GPU reports no memory, nor does a MIG parent without privileges."""
+
+    total: int | None = None
+    used: int | None = None
+    by_process: dict[str, int] = field(default_factory=dict)
+
+
+class GpuMonitor:
+    def __init__(self) -> None:
+        self.gpus: tuple[GpuMemory, ...] = ()
+        self._own_cards: set[int] = set()
+        self._reader: subprocess.Popen[bytes] | None = None
+        if any(map(os.path.exists, _DRIVER_SIGNS)):
+            self._reader = subprocess.Popen(
+                helper_command("tfdoctor.training.watch.gpu_reader"),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                cwd="/",
+                start_new_session=True,
+            )
+            threading.Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def is_silent(self) -> bool:
+        """There is a driver, but NVML has given no reading."""
+        return self._reader is not None and not any(g.total or g.by_process for g in self.gpus)
+
+    @property
+    def smallest_card(self) -> int | None:
+        """Of those that the program was seen to use, or else of all. None if one is unknown."""
+        cards = [gpu for index, gpu in enumerate(self.gpus) if index in self._own_cards]
+        return min((gpu.total or 0 for gpu in cards or self.gpus), default=0) or None
+
+    def used_by(self, pids: frozenset[int]) -> int | None:
+        """None until NVML names one of them. In a container or WSL2 it never does."""
+        amounts = [sum(gpu.by_process.get(str(pid), 0) for pid in pids) for gpu in self.gpus]
+        self._own_cards.update(index for index, amount in enumerate(amounts) if amount)
+        return sum(amounts) if self._own_cards else None
+
+    def used_by_all(self) -> int | None:
+        known = [gpu.used for gpu in self.gpus if gpu.used is not None]
+        return sum(known) if known else None
+
+    def close(self) -> None:
+        if self._reader:
+            self._reader.kill()
+            with suppress(subprocess.TimeoutExpired):
+                self._reader.wait(0.5)
+
+    def _listen(self) -> None:
+        assert self._reader and self._reader.stdout
+        for line in self._reader.stdout:
+            with suppress(ValueError):
+                self.gpus = as_record(tuple[GpuMemory, ...], json.loads(line))

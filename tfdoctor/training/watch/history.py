@@ -1,0 +1,45 @@
+"""What one process of the program has told us so far."""
+
+from tfdoctor.training.heap_growth import Point
+from tfdoctor.training.watch.messages import Message, Workers
+from tfdoctor.training.watch.series import Series
+
+
+class History:
+    def __init__(self) -> None:
+        self.latest = Message()
+        self.by_step = _heap_curve()
+        self.by_epoch = _heap_curve()
+        self.first_epoch_steps = 0
+        self.steps_since_epoch = 0
+        # As of the last step: by the time that a program exits, it has ended its workers.
+        self.workers: tuple[Workers, ...] = ()
+        self._last_epoch_steps = 0
+
+    def add(self, message: Message) -> None:
+        if message.time < self.latest.time:
+            return  # overtaken while the folder was being listed
+        if message.training_steps and not self.latest.training_steps:
+            self.by_step = _heap_curve()  # what came before was loading
+        self.latest = message
+        if message.mark:
+            self.workers = message.workers
+        if message.mark == "epoch":
+            self.first_epoch_steps = self.first_epoch_steps or message.training_steps
+            self._last_epoch_steps = message.training_steps
+        self.steps_since_epoch = message.training_steps - self._last_epoch_steps
+        if message.heap is None:
+            return
+        if message.mark == "epoch":
+            self.by_epoch.add(Point(message.epochs, message.time, message.heap, message.tensors))
+        else:
+            position = message.training_steps or message.steps
+            self.by_step.add(Point(position, message.time, message.heap, message.tensors))
+
+
+def _heap_curve() -> Series[Point]:
+    return Series(lambda point: point.position, _lower)
+
+
+def _lower(earlier: Point, later: Point) -> Point:
+    return min(later, earlier, key=lambda point: point.heap + point.tensors)

@@ -1,0 +1,117 @@
+"""The report on a watched program."""
+
+import signal
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+
+from tfdoctor.core.evidence import HeapGrowth
+from tfdoctor.core.model import CheckResult, Finding, Report
+from tfdoctor.core.wording import counted, listed, size
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.training.watch.coverage import why_unchecked
+from tfdoctor.training.watch.rules import RULES
+from tfdoctor.training.watch.rules.context import duration
+from tfdoctor.training.watch.watcher import Watcher
+
+Rows = list[tuple[str, str]]
+
+
+def build_report(watcher: Watcher, selection: Selection, chart: Rows) -> Report:
+    everything = watcher.findings()
+    findings = selection.among(everything)
+    checks = [_check(name, watcher, everything) for name in RULES if selection.wants(name)]
+    if watcher.failure:
+        checks.append(CheckResult("watcher", "crashed", watcher.failure))
+    return Report(
+        headline=f"{_ending(watcher)} {_outcome(watcher, findings, checks)}".strip(),
+        findings=findings,
+        checks=tuple(checks),
+        facts=(*_facts(watcher), *chart, *_blind_spots(watcher, checks)),
+        extra={"run": _run_data(watcher)},
+    )
+
+
+def _check(name: str, watcher: Watcher, findings: Sequence[Finding]) -> CheckResult:
+    if any(found.id == name and found.reaches("warning") for found in findings):
+        return CheckResult(name, "failed")
+    reason = why_unchecked(name, watcher.histories)
+    if name == "host-memory-leak" and any(found.id == name for found in findings):
+        reason = reason or "the heap grew, but that may have a harmless cause"
+    elif name == "host-memory-leak" and any(
+        isinstance(line, HeapGrowth) for found in findings for line in found.evidence
+    ):
+        reason = reason or "the heap grows, and another finding has the cause"
+    return CheckResult(name, "skipped" if reason else "passed", reason)
+
+
+def _ending(watcher: Watcher) -> str:
+    took, status = duration(time.monotonic() - watcher.started), watcher.status
+    if status is None:
+        return f"The program is still running after {took}."
+    if watcher.was_killed_for_memory():
+        return f"The program was killed for memory after {took}."
+    if status < 0:
+        name = next((each.name for each in signal.Signals if each == -status), f"signal {-status}")
+        return f"The program was ended by {name} after {took}."
+    return f"The program exited with status {status} after {took}."
+
+
+def _outcome(watcher: Watcher, findings: Sequence[Finding], checks: Sequence[CheckResult]) -> str:
+    if any(found.reaches("warning") for found in findings):
+        return ""
+    if watcher.status:
+        return "No known cause explains that."
+    if any(check.status == "passed" for check in checks):
+        return "No fault was seen."
+    return "It could not be watched from inside."
+
+
+def _facts(watcher: Watcher) -> Rows:
+    rows = []
+    for history in watcher.histories[:1]:
+        latest = history.latest
+        build = ", MKL build" if latest.threads.openmp == "intel" else ""
+        keras = f", with Keras {latest.keras}" if latest.keras else ""
+        rows.append(("TensorFlow", f"{latest.tensorflow or 'did not load'}{build}{keras}"))
+        epochs = f" in {counted(latest.epochs, 'epoch')}" if latest.epochs else ""
+        rows.append(("steps", f"{latest.training_steps or latest.steps}{epochs}"))
+    if watcher.peak_memory:
+        rows.append(("peak memory", size(watcher.peak_memory)))
+    return rows
+
+
+def _blind_spots(watcher: Watcher, checks: Sequence[CheckResult]) -> Rows:
+    skipped = defaultdict(list)
+    for check in checks:
+        if check.status == "skipped":
+            skipped[check.reason].append(check.id)
+    rows = [("not checked", f"{listed(names)}: {reason}") for reason, names in skipped.items()]
+    if watcher.spool is None:
+        rows.append(
+            ("not hooked", "no temporary folder could be made; set TMPDIR to one with room")
+        )
+    if watcher.log and not watcher.log.is_read:
+        rows.append(("not read", "standard error, which is closed or goes to a device"))
+    if sys.platform != "linux":
+        rows.append(("not measured", "memory and threads, which are read from Linux's /proc"))
+    elif watcher.gpus.is_silent:
+        rows.append(("not measured", "GPU memory, because NVML gave no answer"))
+    return rows
+
+
+def _run_data(watcher: Watcher) -> dict[str, object]:
+    main = next((history.latest for history in watcher.histories), None)
+    return {
+        "exit_status": watcher.status,
+        "seconds": round(time.monotonic() - watcher.started, 2),
+        "peak_memory": watcher.peak_memory or None,
+        "tensorflow": main and main.tensorflow,
+        "steps": main and (main.training_steps or main.steps),
+        "epochs": main and main.epochs,
+        "timeline": [
+            {**sample._asdict(), "time": round(sample.time - watcher.started, 2)}
+            for sample in watcher.timeline.points
+        ],
+    }

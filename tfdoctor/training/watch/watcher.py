@@ -1,0 +1,172 @@
+"""Gathers everything that is known about the running program, in bounded memory."""
+
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from tfdoctor.core.model import Finding
+from tfdoctor.core.wording import size
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.logs import LogScanner
+from tfdoctor.training.watch import machine, merging
+from tfdoctor.training.watch.coverage import why_unchecked
+from tfdoctor.training.watch.gpus import GpuMonitor
+from tfdoctor.training.watch.history import History
+from tfdoctor.training.watch.log import Log
+from tfdoctor.training.watch.messages import take_messages
+from tfdoctor.training.watch.processes import ProcessTree, oom_kills
+from tfdoctor.training.watch.rules import judge
+from tfdoctor.training.watch.rules.context import Context
+from tfdoctor.training.watch.timeline import Sample, new_timeline
+
+# TensorFlow warns of these in healthy programs too, and the hook counts what really happens.
+_ONLY_SUSPECTED = {
+    "function-retracing": "TensorFlow warns of retracing, but no function kept on being traced",
+    "worker-leak": "TensorFlow warns of multiprocessing, but no workers piled up",
+}
+_MOST_PROCESSES = 64
+_KILLED = (-9, 128 + 9)  # as we see SIGKILL, and as a wrapper script passes it on
+_KILL_IS_RECENT = 30.0  # seconds; a process that is killed for memory can take long to go
+
+
+class Watcher:
+    def __init__(
+        self, spool: Path | None, gpus: GpuMonitor, expect_gpu: bool = False, log: Log | None = None
+    ) -> None:
+        self.gpus = gpus
+        self.log = log
+        self.timeline = new_timeline()
+        self.started = time.monotonic()
+        self.peak_memory = 0
+        self.status: int | None = None
+        self.failure: str | None = None
+        self.spool = spool
+        self._expect_gpu = expect_gpu
+        self._limits = machine.read_limits()
+        self._room: int | None = None
+        self._histories: dict[int, History] = {}  # the one heard from last comes last
+        self._retired: list[Finding] = []
+        self._sure: dict[str, Finding] = {}
+        self._scanner = LogScanner()
+        self._scanner_lock = threading.Lock()
+        self._oom_kills = oom_kills()
+        self._last_oom_kill: float | None = None
+
+    def read_stderr(self, data: bytes) -> None:
+        """Runs in the log's thread, which must outlive any fault of the scanner."""
+        try:
+            with self._scanner_lock:
+                self._scanner.feed(data)
+        except Exception as error:
+            self.failure = f"{type(error).__name__}: {error}"
+
+    def sample(self, tree: ProcessTree) -> None:
+        self._count_oom_kills()
+        if usage := tree.usage():
+            on_gpu = (self.gpus.used_by(usage.pids), self.gpus.used_by_all())
+            now = time.monotonic()
+            self.timeline.add(Sample(now, usage.memory, usage.threads, len(usage.pids), *on_gpu))
+            self.peak_memory = max(self.peak_memory, usage.memory, usage.largest_peak)
+            self._room = machine.room_left(self._limits, usage.memory)
+
+    def read_messages(self) -> None:
+        heard = {}
+        for message in take_messages(self.spool) if self.spool else ():
+            history = self._histories.pop(message.pid, None) or History()
+            heard[message.pid] = self._histories[message.pid] = history
+            history.add(message)
+            self._limits = message.limits or self._limits
+            if message.mark == "epoch":  # short epochs can all pass between two looks
+                self._keep_sure(heard.pop(message.pid))
+            if len(self._histories) > _MOST_PROCESSES:
+                self._retire_one()
+        for history in heard.values():
+            self._keep_sure(history)
+
+    def end(self, status: int) -> None:
+        self.status = status
+        self._count_oom_kills()
+        self.read_messages()
+
+    @property
+    def histories(self) -> list[History]:
+        """The process that trained most comes first."""
+        progress = {h: (h.latest.training_steps, h.latest.steps) for h in self._histories.values()}
+        return sorted(progress, key=progress.__getitem__, reverse=True)
+
+    def sure_findings(self) -> list[Finding]:
+        return merging.one_for_each_cause(self._sure.values())
+
+    def log_findings(self) -> list[Finding]:
+        with self._scanner_lock:
+            scanned = self._scanner.findings()
+        logged = [self._in_light_of_facts(found) for found in scanned]
+        if self.log and self.log.has_other_writers:
+            return [merging.from_a_shared_log(found, self.status) for found in logged]
+        return logged
+
+    def findings(self) -> tuple[Finding, ...]:
+        logged = self.log_findings()
+        if self.was_killed_for_memory():
+            logged = list(merging.merge([self._kill_finding()], logged))
+        exhausted = any(f.id in merging.OUT_OF_MEMORY and f.reaches("error") for f in logged)
+        context = self._context(out_of_memory=exhausted)
+        own = [each.finding for history in self.histories for each in judge(history, context)]
+        own += self._retired
+        own += [_outlived(found) for found in self._sure.values()]
+        return merging.merge(merging.one_for_each_cause(own), logged)
+
+    def was_killed_for_memory(self) -> bool:
+        killed_at = self._last_oom_kill
+        recent = killed_at is not None and time.monotonic() - killed_at < _KILL_IS_RECENT
+        return recent and self.status in _KILLED
+
+    def _context(self, out_of_memory: bool = False) -> Context:
+        return Context(
+            cpu_quota=self._limits.cpu_quota,
+            memory_limit=self._limits.memory,
+            room=self._room,
+            gpu_memory=self.gpus.smallest_card,
+            out_of_memory=out_of_memory,
+            samples=self.timeline.points,
+        )
+
+    def _keep_sure(self, history: History) -> None:
+        judged = judge(history, self._context())
+        self._sure.update((found.id, found) for found, sure in judged if sure)
+
+    def _retire_one(self) -> None:
+        """Short-lived workers go before a process that has trained."""
+        pid = min(self._histories, key=lambda pid: bool(self._histories[pid].latest.training_steps))
+        last_words = [each.finding for each in judge(self._histories.pop(pid), self._context())]
+        self._retired = merging.one_for_each_cause([*self._retired, *last_words])
+
+    def _count_oom_kills(self) -> None:
+        if (count := oom_kills()) != self._oom_kills:
+            self._oom_kills, self._last_oom_kill = count, time.monotonic()
+
+    def _kill_finding(self) -> Finding:
+        evidence = [f"peak: {size(self.peak_memory)} at the last reading"]
+        if self._limits.memory:
+            evidence.append(f"limit: {size(self._limits.memory)} for this job or container")
+        summary = "The kernel killed the program because host memory ran out"
+        return finding("host-out-of-memory", summary, evidence)
+
+    def _in_light_of_facts(self, found: Finding) -> Finding:
+        histories = self.histories
+        if found.id in _ONLY_SUSPECTED and not why_unchecked(found.id, histories):
+            # Merging raises it again if the hook has found the same.
+            summary, quotes = _ONLY_SUSPECTED[found.id], merging.quotes(found)
+            return replace(found, severity="info", summary=summary, evidence=quotes, remedies=())
+        if found.id == "dataset-exhausted":
+            passes = [history.latest.passes for history in histories if history.latest.passes]
+            return merging.settle_exhausted_input(found, passes)
+        return found if self._expect_gpu else merging.lower_without_gpu(found, machine.has_no_gpu)
+
+
+def _outlived(found: Finding) -> Finding:
+    """What was shown during the run stays in the report, unless a newer judgement replaces it."""
+    if found.id == "host-memory-leak":
+        return merging.lowered(found, "this growth stopped before the run ended")
+    return found
