@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tfdoctor.agent.shared.scrubbing import MASK
+from tfdoctor.agent.shared.common import MASK
 from tfdoctor.core.model import Effect, Finding, Severity
 from tfdoctor.core.remedies import Advice, Remedy, SetVariable
 from tfdoctor.core.snapshot import Snapshot

@@ -1,4 +1,4 @@
-"""The two things that are made when the package is built: its command, and the subset of pynvml.
+"""What is made when the package is built: its command, a part of pynvml, and the data as JSON.
 
 Where there is bash, the command is the launcher in this folder. Elsewhere, as on Windows, it is an
 ordinary entry point. A wheel cannot hold both, since installers let the entry point win.
@@ -6,6 +6,7 @@ ordinary entry point. A wheel cannot hold both, since installers let the entry p
 
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,7 @@ _HAS_BASH = sys.platform != "win32" and os.path.exists("/bin/bash")
 # bash prints a warning if LC_ALL names a locale that is not installed, as it often does over ssh.
 _WITHOUT_LOCALE = "-S -u LC_ALL _TFDOCTOR_LC_ALL=${LC_ALL} /bin/bash -p"
 _PYNVML = "tfdoctor/agent/probe/pynvml.py"
+_PRECOMPILED = "tfdoctor/knowledge/_precompiled"
 _CALLERS_OF_PYNVML = ("tfdoctor/agent/probe/nvml.py", "tfdoctor/training/watch/gpu_reader.py")
 
 
@@ -32,12 +34,12 @@ class EntryPoint(MetadataHookInterface):
 class GeneratedFiles(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._folder = tempfile.TemporaryDirectory()
-        if version == "editable":
-            self._write_pynvml(Path(self.root, _PYNVML))
-        else:
-            subset = Path(self._folder.name, "pynvml.py")
-            self._write_pynvml(subset)
-            build_data["force_include"][str(subset)] = _PYNVML
+        # An editable install runs from the checkout, where git ignores these files.
+        top = Path(self.root if version == "editable" else self._folder.name)
+        self._write_pynvml(top / _PYNVML)
+        self._precompile(top / _PRECOMPILED)
+        if version != "editable":
+            build_data["force_include"] |= {str(top / n): n for n in (_PYNVML, _PRECOMPILED)}
         if _HAS_BASH:
             self._add_launcher(build_data)
 
@@ -48,7 +50,14 @@ class GeneratedFiles(BuildHookInterface):
         cut = runpy.run_path(os.path.join(self.root, "launcher", "pynvml_subset.py"))["for_callers"]
         whole = Path(find_spec("pynvml").origin).read_text("utf-8")
         callers = [Path(self.root, name).read_text("utf-8") for name in _CALLERS_OF_PYNVML]
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(cut(whole, callers), "utf-8")
+
+    def _precompile(self, folder: Path) -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        command = [sys.executable, "-B", "-m", "launcher.precompile", folder]
+        subprocess.run(command, cwd=self.root, check=True)
 
     def _add_launcher(self, build_data: dict[str, Any]) -> None:
         launcher = Path(self._folder.name, "tfdoctor")

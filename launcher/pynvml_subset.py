@@ -42,6 +42,8 @@ def _name_defined_by(statement: ast.stmt) -> str | None:
     match statement:
         case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)]):
             return name
+        case ast.Import([alias]) | ast.ImportFrom(_, [alias]) if alias.name != "*":
+            return alias.asname or alias.name.partition(".")[0]
     return None
 
 

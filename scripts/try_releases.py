@@ -24,9 +24,10 @@ from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 from tfdoctor.core.versions import minor_of, numbers, satisfies
-from tfdoctor.knowledge.matrix import load_matrix, matrix_path, read_matrix
+from tfdoctor.knowledge.matrix import load_matrix, read_matrix
 from tfdoctor.knowledge.matrix.rows import Release, Tried
 from tfdoctor.knowledge.matrix.table import rows_for
+from tfdoctor.knowledge.precompiled import MATRIX_FILE
 
 TRIAL = Path(__file__).with_name("training_trial.py")
 # With the last installers for each, since not every index says which Python a file needs.
@@ -59,7 +60,7 @@ def main() -> int:
             print(f"failed:\n{error.stderr[-1500:]}", flush=True)
             failed.append(minor)
         else:
-            write_bounds(matrix_path(), minor, tried)
+            write_bounds(MATRIX_FILE, minor, tried)
     if failed:
         print(f"Failed: {' '.join(failed)}. Add a row to `limits` for the package at fault.")
     return int(bool(failed))

@@ -4,8 +4,6 @@ import sys
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from msgspec.structs import replace
-
 from tfdoctor.collect import own_process
 from tfdoctor.collect.find_python import Target
 from tfdoctor.collect.probe import ProbeOptions, ProbeRun
@@ -81,7 +79,7 @@ def check(
         user_path=[entry for entry in sys.path if isinstance(entry, str)],
     )
     try:
-        snapshot = replace(run.snapshot(), expect_gpu=expect_gpu)
+        snapshot = run.snapshot().as_asked(expect_gpu)
     finally:
         run.stop()
     if was_interrupted(snapshot):

@@ -4,7 +4,8 @@ import pytest
 
 from tfdoctor.core.errors import TfdoctorError
 from tfdoctor.knowledge.causes import catalogue
-from tfdoctor.knowledge.matrix import load_matrix, matrix_path, read_matrix
+from tfdoctor.knowledge.matrix import load_matrix, read_matrix
+from tfdoctor.knowledge.precompiled import MATRIX_FILE
 
 
 def test_it_has_every_minor_from_1_13_to_2_22():
@@ -36,7 +37,7 @@ def test_its_limits_name_known_causes():
 )
 def test_a_mistake_names_its_place(tmp_path, old, new, words):
     path = tmp_path / "matrix.yaml"
-    path.write_text(matrix_path().read_text().replace(old, new, 1))
+    path.write_text(MATRIX_FILE.read_text().replace(old, new, 1))
     with pytest.raises(TfdoctorError) as raised:
         read_matrix(path)
     assert words in str(raised.value)

@@ -6,8 +6,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from tfdoctor.collect.find_python import Target, find_target
 from tfdoctor.collect.interrupts import CtrlC
 from tfdoctor.collect.probe import ProbeOptions, ProbeRun
@@ -107,10 +105,12 @@ def examine_until_stopped(
     if isinstance(source, Path):
         from tfdoctor.core.snapshot.reading import load_snapshot
 
-        snapshot = load_snapshot(source)
-        return replace(snapshot, expect_gpu=expect_gpu, live=snapshot.live if probe.live else None)
+        return load_snapshot(source).as_asked(expect_gpu, with_live=probe.live)
     with probing(source, probe) as run:
-        import_module("tfdoctor.diagnosis.report")  # while the probe works
+        # These load while the probe works.
+        for module in ("core.snapshot.reading", "diagnosis.report", "output.report.text"):
+            import_module(f"tfdoctor.{module}")
         import_module("tfdoctor.diagnosis.registry").load_checks()
+        import_module("tfdoctor.knowledge.matrix").load_matrix()
         text = run.text()
-    return replace(run.parse(text), expect_gpu=expect_gpu)
+    return run.parse(text).as_asked(expect_gpu)

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from msgspec.structs import replace
-
 from tfdoctor.collect.bundle import bundle
 from tfdoctor.collect.find_python import Target
 from tfdoctor.collect.runner import AgentRun
 from tfdoctor.core import __version__
+from tfdoctor.knowledge.probe_hints import probe_hints
 
 if TYPE_CHECKING:
     from tfdoctor.core.snapshot import Snapshot
@@ -48,8 +47,6 @@ class ProbeOptions(NamedTuple):
 
 def probe_request(options: ProbeOptions, **settings: object) -> dict[str, Any]:
     """`settings` may ask for `progress`, give the `user_path`, or `spawn` where it could fork."""
-    from tfdoctor.knowledge.matrix import load_matrix
-
     return {
         "tfdoctor": __version__,
         "live": options.live,
@@ -57,7 +54,7 @@ def probe_request(options: ProbeOptions, **settings: object) -> dict[str, Any]:
         "timeout": options.timeout,
         "deadline": options.deadline,
         "progress": False,
-        **load_matrix().probe_hints(),
+        **probe_hints(),
         **settings,
     }
 
@@ -94,6 +91,8 @@ class ProbeRun(AgentRun):
 
     def parse(self, text: str) -> "Snapshot":
         """After Ctrl-C it counts as cut short, even if the probe had just finished."""
+        from msgspec.structs import replace
+
         from tfdoctor.core.snapshot.reading import parse_snapshot
 
         snapshot = parse_snapshot(text, f"the probe's answer from {self._target.python}")

@@ -32,7 +32,7 @@ def arrange_path() -> None:
     if sys.base_prefix in site.PREFIXES and not os.environ.get("PYTHONNOUSERSITE"):
         folders.append(site.getusersitepackages())
     for folder in filter(os.path.isdir, folders):
-        if folder not in sys.path and (_has_missing_library(folder) or _has_plugin(folder)):
+        if folder not in sys.path and (_has_missing_library(folder) or has_plugin(folder)):
             sys.path.append(folder)
 
 
@@ -49,7 +49,7 @@ def _has_missing_library(folder: str) -> bool:
     return any(not PathFinder.find_spec(name) for name in offered)
 
 
-def _has_plugin(folder: str) -> bool:
+def has_plugin(folder: str) -> bool:
     from glob import escape, glob
 
     for path in glob(os.path.join(escape(folder), "*-info", "entry_points.txt")):

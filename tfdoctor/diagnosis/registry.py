@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from tfdoctor.core.errors import TfdoctorError
+from tfdoctor.core.isolation import has_plugin
 from tfdoctor.core.model import CheckResult, Effect, Finding
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.knowledge.causes import catalogue
@@ -105,10 +106,12 @@ def platform_variant(
 
 @cache
 def load_checks() -> Registry:
-    from importlib.metadata import entry_points
-
     for name in _modules_in(_BUILT_IN):  # first, and also where a checkout is not installed
         import_module(name)
+    if not any(map(has_plugin, sys.path)):  # far faster than importlib.metadata
+        return _registry
+    from importlib.metadata import entry_points
+
     for entry in sorted(entry_points(group=ENTRY_POINT), key=lambda entry: entry.name):
         if entry.value != _BUILT_IN and _load_plugin(entry.name, entry.value.partition(":")[0]):
             for name in _modules_in(entry.module):

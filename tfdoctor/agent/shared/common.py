@@ -5,6 +5,7 @@ import re
 from typing import Any, Dict, Iterable, List, Optional
 
 Facts = Dict[str, Any]
+MASK = "***"  # takes the place of a secret
 PROGRESS = "tfdoctor-progress: "  # starts a line on standard error
 
 

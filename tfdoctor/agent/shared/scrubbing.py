@@ -4,10 +4,9 @@ import os
 import re
 from typing import Any, List
 
-from .common import Facts
+from .common import MASK, Facts
 from .credentials import Clue, credentials_among, credentials_in, replaced
 
-MASK = "***"
 # The fields that quote other programs. Paths and versions elsewhere must stay exact.
 _QUOTED = ("output", "error", "said", "failures", "messages", "processes")
 _ENDS_IN_PATH = r"""(?:^|[\s=:;"'(])(?:[~.]{0,2}/(?!/)|[A-Za-z]:\\)[^\s=:;"'(?]*\Z"""

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tfdoctor.core.snapshot.machine import Driver, Host, Kernel, Limits, Nvml, Pinned
 from tfdoctor.core.snapshot.shadowing import Hider
@@ -58,3 +59,7 @@ class Snapshot(Struct, frozen=True, dict=True):  # the dict holds what `facts.vi
 
     def variable(self, name: str) -> str | None:
         return (self.variables or {}).get(name)
+
+    def as_asked(self, expect_gpu: bool, with_live: bool = True) -> "Snapshot":
+        """With the user's --expect-gpu. For --quick, without what TensorFlow itself said."""
+        return replace(self, expect_gpu=expect_gpu, live=self.live if with_live else None)

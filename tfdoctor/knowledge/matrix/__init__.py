@@ -7,18 +7,12 @@ from tfdoctor.core.errors import TfdoctorError
 from tfdoctor.knowledge.datafile import read_yaml
 from tfdoctor.knowledge.matrix.table import Matrix
 from tfdoctor.knowledge.matrix.validation import mistakes
-
-
-def matrix_path() -> Path:
-    """Inside the package in a wheel, and at the top of a checkout."""
-    package = Path(__file__).parents[2]
-    shipped = package / "matrix.yaml"
-    return shipped if shipped.is_file() else package.parent / "matrix.yaml"
+from tfdoctor.knowledge.precompiled import MATRIX_FILE
 
 
 @cache
 def load_matrix() -> Matrix:
-    return read_matrix(matrix_path())
+    return read_matrix(MATRIX_FILE)
 
 
 def read_matrix(path: Path) -> Matrix:

@@ -1,7 +1,7 @@
 """The whole matrix, and the look-ups on it."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from tfdoctor.core.versions import minor_of, numbers, satisfies
 from tfdoctor.knowledge.datafile import Entry
@@ -85,30 +85,3 @@ class Matrix(Entry, frozen=True):
     def tried_versions(self, version: str, python: str | None) -> dict[str, str]:
         tried = self.tried.get(minor_of(version))
         return tried.versions(python) if tried else {}
-
-    def probe_hints(self) -> dict[str, Any]:
-        """What the probe needs to know before it has seen the build."""
-        named = (name for row in self.import_exceptions for name in (row.module, row.stands_in_for))
-        return {
-            "releases": [self._hints(release) for release in self.releases],
-            "toolkits": [{"cuda": row.cuda, "sonames": row.sonames} for row in self.toolkits],
-            "cudnn_parts": {major: names.split() for major, names in self.cudnn_parts.items()},
-            "modules": [
-                *self.import_needs.values(),
-                *dict.fromkeys(filter(None, named)),
-                "keras",
-                "google",
-            ],
-        }
-
-    def _hints(self, release: Release) -> dict[str, Any]:
-        version = release.versions[-1]
-        return {
-            "minor": release.minor,
-            "cuda": release.cuda,
-            "cudnn": release.cudnn,
-            "tensorrt": release.tensorrt,
-            "libraries": self.required_libraries(version),
-            "opener": "wrapper" if self.has(version, "wrapper-opens-cuda") else "framework",
-            "xla_roots": [row.root for row in rows_for(version, self.xla_roots)],
-        }

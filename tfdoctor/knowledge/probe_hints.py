@@ -1,0 +1,43 @@
+"""What the probe needs from the matrix. The probe waits for it, so it imports next to nothing."""
+
+from pathlib import Path
+from typing import Any
+
+from tfdoctor.knowledge.precompiled import MATRIX_FILE, stored_for
+
+SOURCES = (MATRIX_FILE, Path(__file__))
+
+
+def probe_hints() -> dict[str, Any]:
+    return stored_for(*SOURCES) or from_matrix()
+
+
+def from_matrix() -> dict[str, Any]:
+    from tfdoctor.knowledge.matrix import load_matrix
+    from tfdoctor.knowledge.matrix.table import rows_for
+
+    matrix = load_matrix()
+    named = (name for row in matrix.import_exceptions for name in (row.module, row.stands_in_for))
+    return {
+        "releases": [
+            {
+                "minor": release.minor,
+                "cuda": release.cuda,
+                "cudnn": release.cudnn,
+                "tensorrt": release.tensorrt,
+                "libraries": matrix.required_libraries(version),
+                "opener": "wrapper" if matrix.has(version, "wrapper-opens-cuda") else "framework",
+                "xla_roots": [row.root for row in rows_for(version, matrix.xla_roots)],
+            }
+            for release in matrix.releases
+            for version in release.versions[-1:]
+        ],
+        "toolkits": [{"cuda": row.cuda, "sonames": row.sonames} for row in matrix.toolkits],
+        "cudnn_parts": {major: names.split() for major, names in matrix.cudnn_parts.items()},
+        "modules": [
+            *matrix.import_needs.values(),
+            *dict.fromkeys(filter(None, named)),
+            "keras",
+            "google",
+        ],
+    }
