@@ -22,7 +22,7 @@ or generator can generate at least `steps_per_epoch * epochs` batches (in this c
 """)
     assert faults(report) == ["dataset-exhausted", "worker-leak"]
     assert found["tensorrt-not-found"]["severity"] == "info"
-    assert "4500 batches that steps times epochs" in found["dataset-exhausted"]["summary"]
+    assert "4500 batches (steps times epochs)" in found["dataset-exhausted"]["summary"]
     assert "use_multiprocessing=True" in found["worker-leak"]["summary"]
 
 

@@ -14,11 +14,11 @@
   severity: error
   title: Training runs, but the model does not learn
   why: >-
-    The benchmark's task is learnt within a few steps wherever the arithmetic is right. A loss that
-    stays, or is not a number, points to wrong results from a kernel or from the hardware.
+    On a healthy device, the benchmark's model learns its task within a few steps. A loss that does
+    not fall, or is NaN, suggests that a kernel or the hardware computes wrong results.
   fix: >-
-    Run tfdoctor check for a GPU that this build does not support or that reports errors, and try
-    the benchmark on another device.
+    Run tfdoctor check to see whether the GPU is unsupported or reports errors, and try the
+    benchmark on another device.
 
 - id: slower-than-baseline
   scope: environment
@@ -26,7 +26,7 @@
   title: The benchmark is slower than its baseline
   why: >-
     The same work took clearly longer than when the baseline was stored. Other jobs, a hot or
-    power-capped card, a slower PCIe link, thread settings and a new release can each do that.
+    power-capped card, a slower PCIe link, thread settings and a new release can each be the reason.
   fix: >-
-    Repeat it on an idle machine. If it is still slow, compare snapshots from then and now with
+    Repeat it on an idle machine. If it is still slow, compare an old and a new snapshot with
     tfdoctor diff.

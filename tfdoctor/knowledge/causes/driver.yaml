@@ -6,9 +6,10 @@
   title: The NVIDIA driver is too old for this TensorFlow
   why: >-
     A driver runs programs built for its own CUDA major version or an earlier one. This build needs
-    a later CUDA than the driver offers.
+    a later CUDA than the driver supports.
   fix: Update the NVIDIA driver, or install a TensorFlow that was built for an earlier CUDA.
-  does_not_work: Changing cuDNN or the toolkit. The CUDA version in nvidia-smi is the driver's.
+  does_not_work: >-
+    Changing cuDNN or the toolkit. nvidia-smi shows the driver's CUDA version, not the toolkit's.
   signatures:
     - text:
         - CUDA driver version is insufficient for CUDA runtime version
@@ -55,8 +56,9 @@
   severity: error
   title: No NVIDIA kernel driver is running
   why: >-
-    CUDA reaches a card only through NVIDIA's kernel module. It goes missing when a new kernel has
-    no module built for it, or Secure Boot refuses it. On a machine without a GPU this is expected.
+    CUDA reaches a card only through NVIDIA's kernel module. The module is missing when it was not
+    built for a new kernel, or when Secure Boot blocks it. On a machine without a GPU this is
+    expected.
   fix: >-
     If this machine has an NVIDIA GPU, install the driver for the running kernel, check Secure Boot
     and reboot.
@@ -120,8 +122,8 @@
   title: A stub of libcuda loads in place of the driver's library
   why: >-
     The toolkit's "stubs" folder holds an empty libcuda that is meant for linking only. When it
-    comes first on the search path, it loads and then answers every call with an error.
-  fix: Take the stubs folder off LD_LIBRARY_PATH and out of the loader's configuration.
+    comes first on the search path, it loads, and every CUDA call then fails.
+  fix: Remove the stubs folder from LD_LIBRARY_PATH and from the loader's configuration.
   does_not_work: Reinstalling the driver.
   signatures:
     - text:
@@ -143,11 +145,11 @@
   severity: error
   title: The driver's nvidia_uvm module is missing or stuck
   why: >-
-    CUDA needs the nvidia_uvm module and /dev/nvidia-uvm, while nvidia-smi does not, so the GPU
-    looks well. The module often stops working after a suspend.
+    CUDA needs the nvidia_uvm module and /dev/nvidia-uvm. nvidia-smi does not, so it still shows a
+    healthy GPU. The module often stops working after a suspend.
   fix: >-
     Reload the module as root (rmmod nvidia_uvm, then modprobe nvidia_uvm) or reboot. Install
-    nvidia-modprobe so that the device node is made on demand.
+    nvidia-modprobe so that the device file is created when it is needed.
   does_not_work: Trying other versions of CUDA.
   signatures:
     - text: ["cuInit: {CUDA_ERROR_UNKNOWN|UNKNOWN ERROR (999)}"]
@@ -164,8 +166,8 @@
   severity: error
   title: The NVIDIA driver hangs or crashes
   why: >-
-    A first call into the driver did not come back. Every CUDA program on this machine makes the
-    same call.
+    One of the first calls to the driver did not return. Every CUDA program on this machine makes
+    the same call.
   fix: Look for NVRM lines in the kernel log (dmesg), then reset the GPU or reboot.
   does_not_work: Changing Python packages.
 
@@ -175,8 +177,10 @@
   title: The NVIDIA driver refuses to start CUDA
   why: >-
     cuInit, the first call of every CUDA program, returned an error. TensorFlow then lists no GPU
-    and carries on with the CPU.
-  fix: Look for NVRM lines in the kernel log (dmesg); reboot, and reinstall the driver if it stays.
+    and runs on the CPU.
+  fix: >-
+    Look for NVRM lines in the kernel log (dmesg), then reboot. If the error remains, reinstall the
+    driver.
   does_not_work: Reinstalling TensorFlow.
   signatures:
     - text: ["failed call to cuInit: {code:cuda-error}"]
@@ -184,14 +188,14 @@
       unless: [gpu-found]
       effect: no-gpus
       yields_to: [driver, wsl]
-      could_be: [the other faults of a driver]
+      could_be: [any other driver fault]
 
 - id: fabric-manager-not-ready
   scope: host
   severity: error
   title: The GPUs are waiting for NVIDIA's fabric manager
   why: >-
-    On a machine with NVSwitch, CUDA answers error 802 until the fabric manager has set up the
+    On a machine with NVSwitch, CUDA returns error 802 until the fabric manager has set up the
     links. That service must be of the same release as the driver.
   fix: Install the nvidia-fabricmanager package of the driver's release, and start its service.
   does_not_work: Reinstalling TensorFlow or CUDA.
@@ -206,7 +210,7 @@
   title: This user may not open the GPU's device files
   why: >-
     CUDA talks to the driver through /dev/nvidia*. File permissions or the device rules of a job or
-    container keep this process out.
+    container deny this process access to those files.
   fix: Join the group that owns /dev/nvidia*, or ask the scheduler or container runtime for a GPU.
   does_not_work: Reinstalling the driver or TensorFlow.
   signatures:
@@ -230,8 +234,8 @@
   severity: error
   title: A GPU reports a hardware fault
   why: >-
-    Uncorrected memory errors, a card that has left the bus and critical Xid events come from the
-    hardware or its firmware. Jobs on that card can crash or compute wrong results.
+    Uncorrected memory errors, a card that has fallen off the bus and critical Xid events come from
+    the hardware or its firmware. Jobs on that card can crash or compute wrong results.
   fix: Take the GPU out of service, reset it or reboot, and have it examined if the fault returns.
   does_not_work: Changing the program or its packages.
   signatures:
@@ -250,7 +254,7 @@
   title: The environment hides every GPU
   why: >-
     CUDA shows only the cards that CUDA_VISIBLE_DEVICES names. An empty value, -1 or an index that
-    does not exist leaves none, as does a job that asked for no GPU.
+    does not exist hides them all. A job that asked for no GPU also sees none.
   fix: >-
     Correct or unset CUDA_VISIBLE_DEVICES, in the shell and in the program. Under a scheduler, ask
     for a GPU.
@@ -264,8 +268,7 @@
       effect: no-gpus
     - text: ["cuInit: {CUDA_ERROR_NO_DEVICE|UNKNOWN ERROR (100)}",
         no CUDA-capable device is detected]
-      says: The driver shows this process no GPU; CUDA_VISIBLE_DEVICES or the scheduler may hide
-        them
+      says: This process sees no GPU; CUDA_VISIBLE_DEVICES or the scheduler may hide the GPUs
       severity: warning
       effect: no-gpus
       yields_to: [driver-library-mismatch, driver-not-loaded, driver-library-not-visible,
@@ -277,19 +280,19 @@
       severity: warning
       effect: no-gpus
       yields_to: [driver-library-not-visible, driver-uvm-unavailable, driver-library-mismatch]
-      could_be: [device files that were never made]
+      could_be: [device files that were never created]
 
 - id: gpu-too-new
   scope: environment
   severity: error
-  title: This TensorFlow has no kernels for so new a GPU
+  title: The GPU is too new for the kernels in this TensorFlow
   why: >-
-    A build holds machine code only for the GPU generations it was compiled for. For a later one the
-    driver must translate every kernel, which is slow at best and often fails.
+    A build holds machine code only for the GPU generations it was compiled for. For a newer GPU,
+    the driver must compile every kernel, which is slow at best and often fails.
   fix: >-
     Use a build made for this GPU: a later release, conda-forge's, NVIDIA's container, or one
     compiled from source.
-  does_not_work: A newer driver or system CUDA; memory growth.
+  does_not_work: Updating the driver or the system's CUDA, or turning on memory growth.
   signatures:
     - text: ["not built with CUDA kernel binaries compatible with compute capability
         {capability:version}"]
@@ -336,7 +339,7 @@
   title: The GPU is older than this TensorFlow supports
   why: >-
     The card's compute capability is below the lowest that the build or its cuDNN has kernels for.
-    TensorFlow either passes over the card, or lists it and fails on first use.
+    TensorFlow either ignores the card, or lists it and fails on first use.
   fix: Install an earlier release that still supports this card, or use another card.
   does_not_work: Changing the driver or the toolkit.
   signatures:
@@ -357,10 +360,12 @@
 - id: gpu-too-small
   scope: environment
   severity: info
-  title: TensorFlow leaves out a GPU that has few multiprocessors
+  title: TensorFlow ignores a GPU that has few multiprocessors
   why: >-
-    Beside a larger card, TensorFlow passes over one with fewer than 8 multiprocessors. It takes it
-    for a display adapter that would slow the others down.
-  fix: To use it anyway, set TF_MIN_GPU_MULTIPROCESSOR_COUNT to its count or lower.
+    When there is a larger card, TensorFlow ignores any card with fewer than 8 multiprocessors. It
+    assumes that such a card only drives the display and would slow the others down.
+  fix: >-
+    To use it anyway, set TF_MIN_GPU_MULTIPROCESSOR_COUNT to the card's number of multiprocessors or
+    lower.
   signatures:
     - text: ["The minimum required count is {least:number}. You can adjust this requirement"]

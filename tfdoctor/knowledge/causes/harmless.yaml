@@ -5,8 +5,8 @@
   severity: info
   title: '"Unable to register ... factory" is harmless'
   why: >-
-    Two parts of the build register the same plugin, and the first stays in use. The GPU works, and
-    no change of driver or CUDA removes the line.
+    Two parts of the build register the same plugin, and the first registration stays in use. The
+    GPU works, and no change of driver or CUDA removes the line.
   signatures:
     - text:
         - "Unable to register {cuDNN|cuFFT|cuBLAS} factory"
@@ -61,8 +61,8 @@
   severity: info
   title: The oneDNN notice is harmless
   why: >-
-    Faster CPU kernels are in use. They add in another order, so the last digits of a result can
-    differ.
+    Faster CPU kernels are in use. They add numbers in a different order, so the last digits of a
+    result can differ.
   signatures:
     - text: [oneDNN custom operations are on]
 
@@ -71,8 +71,8 @@
   severity: info
   title: The notice about CPU instructions is harmless
   why: >-
-    The CPU offers more instructions than the build uses everywhere. A build from source might run a
-    little faster on the CPU.
+    The CPU has instructions that this build does not use in all of its operations. A build from
+    source might run a little faster on the CPU.
   signatures:
     - text:
         - This TensorFlow binary is optimized
@@ -99,8 +99,7 @@
   scope: environment
   severity: info
   title: '"End of sequence" is harmless'
-  why: >-
-    It is how a dataset's iterator says that it has finished.
+  why: A dataset's iterator reports the end of its data with this message.
   signatures:
     - text: ["OUT_OF_RANGE: End of sequence"]
       yields_to: [dataset-exhausted]
@@ -122,8 +121,8 @@
   severity: info
   title: '"Executor start aborting" is harmless here'
   why: >-
-    TensorFlow tries parts of a graph without their inputs while it optimises, and some releases log
-    each try.
+    TensorFlow tries to run parts of a graph without their inputs while it optimises the graph, and
+    some releases log each attempt.
   signatures:
     - text: ["you can ignore this message): INVALID_ARGUMENT: You must feed a value for
         placeholder"]
@@ -154,8 +153,8 @@
   severity: info
   title: The notice of a large allocation is not a failure
   why: >-
-    TensorFlow mentions any single allocation above a tenth of free RAM, and goes ahead with it. It
-    matters only if the process is killed afterwards.
+    TensorFlow mentions any single allocation above a tenth of free RAM, and then makes the
+    allocation. The notice matters only if the process is killed afterwards.
   signatures:
     - text: ["Allocation of {bytes:number} exceeds 10% of {free |}system memory"]
       yields_to: [host-out-of-memory]
@@ -165,7 +164,8 @@
   severity: info
   title: The warnings about the delay kernel are harmless
   why: >-
-    They concern only the timing by which XLA chooses between kernels. Results do not change.
+    They affect only the time measurements that XLA uses to choose between kernels. Results do not
+    change.
   signatures:
     - text: [Delay kernel timed out, Skipping the delay kernel]
 
@@ -184,7 +184,7 @@
   title: The CUDA runtime was not found at import, which is harmless if no GPU is wanted
   why: >-
     Despite its wording, the line is about the CUDA runtime library and not the driver. If a GPU
-    should be in use, tfdoctor check tells whether it is.
+    should be in use, run tfdoctor check to see whether TensorFlow finds it.
   signatures:
     - text:
         - Could not find cuda drivers on your machine

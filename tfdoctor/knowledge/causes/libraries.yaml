@@ -5,8 +5,8 @@
   severity: error
   title: A CUDA library that TensorFlow needs cannot be found
   why: >-
-    Each build asks for its CUDA and cuDNN libraries by exact file name, and gives up every GPU if
-    one is absent. A newer or older major version has another name and does not count.
+    Each build asks for its CUDA and cuDNN libraries by exact file name, and uses no GPU if one of
+    them is missing. Another major version has a different file name, so it is not used.
   fix: >-
     Install the CUDA libraries that this release was built for; on Linux with TensorFlow 2.15 or
     later, that is tensorflow[and-cuda]. On a cluster, load the matching CUDA and cuDNN modules.
@@ -17,8 +17,8 @@
         - "ImportError: Could not find '{library:cuda-library}'. TensorFlow requires that this DLL"
         - "Library not loaded: @rpath/{libcudart|libcudnn|libcublas}"
       note: &absent-or-unreachable >-
-        the log cannot tell a library that is absent from one that is off the search path
-        (cuda-library-unreachable); `tfdoctor check` can, where the log was made
+        the log does not show whether the library is missing or only off the search path
+        (cuda-library-unreachable); to find out, run `tfdoctor check` where the log was written
       effect: import-fails
     - text:
         - "Could not load dynamic library '{library:required-library}'"
@@ -49,7 +49,7 @@
       effect: first-use-fails
       yields_to: [cuda-library-broken, process-limit-too-low, cudnn-version-mismatch]
     - text: ["Could not load library ... Error: libcuda.so: cannot open shared object file"]
-      says: cuDNN cannot find libcuda.so, the driver's library under its plain name
+      says: cuDNN cannot find libcuda.so, which is the driver's library without a version number
       fix: >-
         Put the folder that holds libcuda.so on LD_LIBRARY_PATH. Under WSL2 that is
         /usr/lib/wsl/lib.
@@ -76,7 +76,7 @@
   title: A CUDA library is installed where TensorFlow does not look
   why: >-
     The loader searches only LD_LIBRARY_PATH, the folders written into TensorFlow's binary and the
-    system cache. One library outside them costs every GPU.
+    system cache. If even one library is somewhere else, TensorFlow uses no GPU.
   fix: Put the library's folder on LD_LIBRARY_PATH, or link it into a folder that is searched.
   does_not_work: Installing the library again, or setting the path after Python has started.
 
@@ -85,8 +85,8 @@
   severity: error
   title: A CUDA library is found but does not load
   why: >-
-    The file is cut short, is for another architecture, or depends on something that is absent or
-    of the wrong version. TensorFlow then drops every GPU, or crashes while it loads the file.
+    The file is truncated, is for another architecture, or has a dependency that is missing or of
+    the wrong version. TensorFlow then uses no GPU, or crashes while it loads the file.
   fix: Reinstall the package that owns the file, together with the CUDA libraries it depends on.
   does_not_work: Adding its folder to the search path, since the file is already found.
   signatures:
@@ -107,14 +107,16 @@
 - id: cudnn-version-mismatch
   scope: environment
   severity: error
-  title: The cuDNN that loads does not suit this TensorFlow
+  title: The cuDNN that loads is incompatible with this TensorFlow
   why: >-
     cuDNN must have the major version that TensorFlow was compiled with, and at least its minor
-    version. That is tested only on first use, so the GPU is listed and the first convolution fails.
+    version. TensorFlow checks this only on first use, so the GPU is listed and the first
+    convolution fails.
   fix: >-
     Upgrade or remove the copy of cuDNN that loads first, which is usually the one inside the
     environment, and restart Python.
-  does_not_work: Replacing the system's cuDNN while another copy comes first; memory growth.
+  does_not_work: >-
+    Replacing the system's cuDNN while another copy loads first, or turning on memory growth.
   signatures:
     - text:
         - "Loaded runtime CuDNN library: {loaded:version} but source was compiled with{:|}
@@ -179,7 +181,7 @@
     with the driver or the runtime libraries.
   fix: >-
     Install the nvcc package (nvidia-cuda-nvcc-cu12 from pip, cuda-nvcc from conda) or use a CUDA
-    "devel" image, and see that ptxas is on the PATH of the process.
+    "devel" image, and make sure that ptxas is on the PATH of the process.
   does_not_work: Freeing disk space, which TensorFlow's message suggests.
   signatures:
     - text:
@@ -207,11 +209,13 @@
 - id: ptxas-version-unsupported
   scope: environment
   severity: error
-  title: The ptxas that XLA finds has an unsuitable version
+  title: The ptxas that XLA finds has an unsupported version
   why: >-
-    XLA takes the first ptxas it finds. One that is older than the GPU or the build cannot assemble
-    its kernels, and a few releases are refused because they produce wrong code.
-  fix: Put a ptxas from the CUDA release of this build, or a later one of that major, first on PATH.
+    XLA takes the first ptxas it finds. A ptxas that is older than the GPU or the build cannot
+    compile the kernels. XLA also refuses a few releases because they produce wrong code.
+  fix: >-
+    Put a suitable ptxas first on PATH. It should come from this build's CUDA release, or from a
+    later release with the same major version.
   does_not_work: Updating the driver, which does not contain ptxas.
   signatures:
     - text: ["ptxas {version:version} has a bug that we think can affect XLA"]
@@ -231,7 +235,7 @@
       severity: warning
       yields_to: [gpu-too-new, gpu-too-old]
     - text: ["Unsupported .version {needed:version}; current version is '{offered:version}'"]
-      says: ptxas reads PTX up to {offered}, and was given {needed}
+      says: ptxas supports PTX up to version {offered}, but was given version {needed}
       effect: first-use-fails
       yields_to: [driver-too-old]
 
@@ -240,8 +244,8 @@
   severity: error
   title: Training on several GPUs needs NCCL, which is not available
   why: >-
-    MirroredStrategy adds up gradients through NCCL unless told otherwise. Windows builds have no
-    NCCL, and Linux builds load it only when it is first needed.
+    MirroredStrategy adds up gradients through NCCL by default. Windows builds have no NCCL, and
+    Linux builds load it only when it is first needed.
   fix: >-
     On Linux, install NCCL 2. On Windows, pass
     cross_device_ops=tf.distribute.HierarchicalCopyAllReduce() to MirroredStrategy.

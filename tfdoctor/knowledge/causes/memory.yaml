@@ -39,10 +39,10 @@
   title: Another process holds the GPU's memory
   why: >-
     A TensorFlow process takes nearly all of a card's memory and keeps it until it exits, even while
-    idle. A forgotten notebook is enough.
+    idle. Often the process is a notebook that was left open.
   fix: >-
     End the other process (nvidia-smi lists it), or pick another card with CUDA_VISIBLE_DEVICES. To
-    share a card, set TF_FORCE_GPU_ALLOW_GROWTH=true for both.
+    share a card, set TF_FORCE_GPU_ALLOW_GROWTH=true for both processes.
   does_not_work: A smaller model.
   signatures:
     - text:
@@ -54,7 +54,7 @@
       effect: first-use-fails
     - text: ["CUDA-capable device{s are|(s) is/are} busy or unavailable",
         CUDA_ERROR_DEVICE_UNAVAILABLE]
-      says: The GPU is busy, and admits no second process
+      says: The GPU is busy, and does not allow a second process
       effect: first-use-fails
     - text:
         - "bytes) from device: CUDA_ERROR_OUT_OF_MEMORY"
@@ -95,7 +95,7 @@
         - Failed to get convolution algorithm
         - "Blas {x|S|}GEMM launch failed"
         - Attempting to perform BLAS operation using StreamExecutor without BLAS support
-      says: cuDNN or cuBLAS did not start, most often for want of free GPU memory
+      says: cuDNN or cuBLAS did not start, most often because too little GPU memory is free
       effect: first-use-fails
       yields_to: [cudnn-version-mismatch, cuda-library-missing, cuda-library-broken,
         driver-too-old, gpu-too-new, gpu-too-old, memory]
@@ -106,9 +106,9 @@
   severity: error
   title: Pinned host memory ran out, not GPU memory
   why: >-
-    Data on its way to the GPU passes through pinned host memory, which WSL2 and Windows ration, so
-    this can happen while the GPU is empty. The "limit" of 137438953472 that TensorFlow prints is a
-    constant in its source, not GPU memory.
+    Data on its way to the GPU passes through pinned host memory, which WSL2 and Windows limit. So
+    this error can happen while the GPU is empty. The "limit" of 137438953472 that TensorFlow prints
+    is a constant in its source, not GPU memory.
   fix: Build large tensors under tf.device("/CPU:0"), or stream the data in batches.
   does_not_work: TF_GPU_ALLOCATOR=cuda_malloc_async, or a larger GPU.
   signatures:
@@ -125,11 +125,11 @@
   severity: error
   title: The process ran out of host memory
   why: >-
-    The machine, job or container has a limit on RAM. A process that passes it is usually killed
-    from outside, with no Python traceback.
+    The machine, job or container has a limit on RAM. The system usually kills a process that
+    exceeds the limit, with no Python traceback.
   fix: >-
-    Load less at once, or ask for more memory. If use climbs with each epoch, find the leak with
-    tfdoctor run.
+    Load less at once, or ask for more memory. If memory use grows with each epoch, find the leak
+    with tfdoctor run.
   does_not_work: GPU memory settings, or raising the "10%" of TensorFlow's warning.
   signatures:
     - text:
@@ -162,7 +162,7 @@
       unless: [time-limit]
       says: The process was killed, most likely for using too much host memory
       effect: first-use-fails
-      could_be: [a kill by a person or a time limit]
+      could_be: [a process that a person or a time limit killed]
       settled_by: dmesg
     - text:
         - "{exit|exited with} {code|status} {code=137}"
@@ -172,7 +172,7 @@
       says: The process was killed, most likely for using too much host memory
       unless: [time-limit]
       effect: first-use-fails
-      could_be: [a kill by a person or a time limit]
+      could_be: [a process that a person or a time limit killed]
       settled_by: dmesg
 
 - id: shared-memory-too-small
@@ -180,8 +180,8 @@
   severity: error
   title: /dev/shm is too small for NCCL
   why: >-
-    NCCL passes data between GPUs through files in /dev/shm. Docker gives a container 64 MB there
-    unless told otherwise.
+    NCCL passes data between GPUs through files in /dev/shm. Docker gives a container only 64 MB
+    there by default.
   fix: Start the container with --shm-size=1g or --ipc=host.
   does_not_work: Freeing disk space, or NCCL_P2P_LEVEL.
   signatures:
@@ -191,7 +191,7 @@
         - "failed to extend /dev/shm/nccl"
       effect: first-use-fails
     - text: ["{NCCL:|failed:} unhandled system error"]
-      says: NCCL met a system error, most often a full /dev/shm
+      says: NCCL reported a system error, most often because /dev/shm is full
       unless: [network-failure]
       effect: first-use-fails
       could_be: [a fault in the network]

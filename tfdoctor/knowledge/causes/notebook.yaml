@@ -5,11 +5,12 @@
   severity: warning
   title: LD_LIBRARY_PATH was changed after Python had started
   why: >-
-    The loader reads it once, when the process starts, so the report goes by the value of that
-    moment. Commands started with ! do get the new value, which makes it look as if it worked.
+    The loader reads LD_LIBRARY_PATH only when the process starts, so the report uses the value that
+    it had then. Commands started with ! do get the new value, so the change can seem to have
+    worked.
   fix: >-
-    Export it before Jupyter starts, or put it under "env" in the kernel's kernel.json. Then
-    restart the kernel.
+    Export LD_LIBRARY_PATH before Jupyter starts, or put it under "env" in the kernel's kernel.json.
+    Then restart the kernel.
   does_not_work: "%env, os.environ or !export in a cell."
 
 - id: kernel-python-differs
@@ -17,17 +18,17 @@
   severity: info
   title: The kernel's Python is not the one that the shell runs
   why: >-
-    `!pip install`, and tfdoctor in a terminal, reach the shell's Python. What is installed there
-    does not exist for this kernel.
-  fix: Install with %pip, which reaches the kernel's Python, or choose another kernel.
+    `!pip install`, and tfdoctor in a terminal, use the shell's Python. This kernel cannot import
+    the packages that are installed there.
+  fix: Install with %pip, which uses the kernel's Python, or choose another kernel.
 
 - id: kernel-needs-restart
   scope: environment
   severity: warning
   title: TensorFlow was replaced after this process had imported it
   why: >-
-    Python keeps what it has imported, and reads the rest from the new files. The report describes
-    the new release.
+    Python keeps the old modules that it has already imported, and loads all others from the new
+    files. The report describes the new release.
   fix: Restart the kernel.
 
 - id: library-already-loaded

@@ -6,7 +6,7 @@
   title: TensorFlow is not installed for this Python
   why: Each environment has its own packages, and this interpreter finds no tensorflow among them.
   fix: Activate the environment that has TensorFlow, or install it with this Python's own pip.
-  does_not_work: A bare pip command that belongs to another Python.
+  does_not_work: Running plain `pip`, if that command belongs to another Python.
   signatures:
     - text: ["Error: No module named 'tensorflow'"]
       exact: "Error: No module named (?:(?:'|\")tensorflow(?:'|\")|tensorflow(?![\\w.]))"
@@ -19,7 +19,7 @@
   why: >-
     Python imports the first match on its path, and the script's folder and PYTHONPATH come before
     the installed packages.
-  fix: Rename that file or folder, or take its folder off PYTHONPATH.
+  fix: Rename that file or folder, or remove the folder that holds it from PYTHONPATH.
   does_not_work: Reinstalling TensorFlow.
   signatures:
     - text: ["partially initialized module 'tensorflow' has no attribute"]
@@ -31,10 +31,10 @@
 - id: conflicting-tensorflow-installs
   scope: environment
   severity: error
-  title: Two distributions have written the same tensorflow folder
+  title: Two TensorFlow packages were installed into the same tensorflow folder
   why: >-
-    tensorflow, tensorflow-cpu and their relatives all install into one folder. The later one
-    overwrites the earlier, and pip goes on listing both.
+    tensorflow, tensorflow-cpu and similar packages all install into one folder. The later install
+    overwrites the earlier one, but pip still lists both.
   fix: Uninstall all of them, then install one.
   does_not_work: Uninstalling only one, which deletes files that the other needs.
   signatures:
@@ -45,12 +45,13 @@
 - id: install-corrupted
   scope: environment
   severity: error
-  title: TensorFlow's files are incomplete or out of step
+  title: TensorFlow's files are incomplete or do not match each other
   why: >-
-    An interrupted install, or the removal of a distribution that shared the folder, leaves a
+    An interrupted install, or the removal of another package that shared the folder, leaves a
     tensorflow folder that Python finds but that lacks part of the package.
   fix: Uninstall TensorFlow, delete the tensorflow folder that remains, and install it again.
-  does_not_work: Installing over the top, since pip takes the package for present.
+  does_not_work: >-
+    Installing without uninstalling first, because pip thinks that the package is already there.
   signatures:
     - text: ["No module named 'tensorflow"]
       exact: "No module named
@@ -67,7 +68,7 @@
     - text: ["No module named 'tensorflow.python.tools'"]
       effect: import-fails
       yields_to: [tensorflow-shadowed]
-      could_be: [a file of the program that is named as a standard module]
+      could_be: [a file of the program that has the name of a standard module]
     - text:
         - "ImportError: libtensorflow_{framework|cc}.so.{major:number}: cannot open shared object"
         - "ImportError:
@@ -79,7 +80,7 @@
   severity: error
   title: This TensorFlow was built without CUDA
   why: A CPU build has no GPU code in it, so no driver, library or setting can make it use a GPU.
-  fix: Uninstall every TensorFlow distribution, then install one GPU build.
+  fix: Uninstall every TensorFlow package, then install one GPU build.
   does_not_work: Installing a GPU build beside the CPU one.
   signatures:
     - text: ["Registered devices: [CPU{|, XLA_CPU}]{,|} Registered kernels: <no registered
@@ -93,9 +94,11 @@
   scope: environment
   severity: error
   title: TensorFlow after 2.10 cannot use a GPU on native Windows
-  why: From 2.11 on, the Windows wheels are CPU builds. They print nothing about it.
+  why: From 2.11 on, the Windows wheels are CPU builds. They print no warning about this.
   fix: Work inside WSL2, or stay with TensorFlow 2.10, CUDA 11.2, cuDNN 8.1 and numpy<2.
-  does_not_work: Any change to CUDA, cuDNN or PATH. That PyTorch sees the GPU says nothing here.
+  does_not_work: >-
+    Any change to CUDA, cuDNN or PATH. PyTorch may see the GPU, but that does not mean that
+    TensorFlow can.
   signatures:
     - text: [GPU support is not available on native Windows, GPU support on native-Windows is no
         longer]
@@ -176,9 +179,12 @@
   severity: error
   title: A compiled module was built for another NumPy
   why: >-
-    Modules compiled against NumPy 1 do not load under NumPy 2, and none loads under a NumPy older
-    than its own. Several TensorFlow releases set no upper bound, so pip does not object.
-  fix: Install the NumPy that this TensorFlow was built for, which is numpy<2 before 2.18.
+    Modules compiled against NumPy 1 do not load under NumPy 2, and no module loads under a NumPy
+    that is older than the one it was built for. Several TensorFlow releases set no upper bound, so
+    pip gives no warning.
+  fix: >-
+    Install the NumPy that this TensorFlow was built for, which is numpy<2 for TensorFlow before
+    2.18.
   does_not_work: Reinstalling the same TensorFlow.
   signatures:
     - text: ["compiled using NumPy 1.x cannot be run in NumPy {version:version}"]
@@ -208,7 +214,7 @@
   title: Old code uses a name that this NumPy has removed
   why: NumPy 1.24 dropped np.object, np.bool and similar aliases, which early TensorFlow 2 uses.
   fix: Install numpy<1.24, or move to a later TensorFlow.
-  does_not_work: numpy<2, which still admits 1.24 to 1.26.
+  does_not_work: numpy<2, which still allows 1.24 to 1.26.
   signatures:
     - text: ["module 'numpy' has no attribute '{name=object|bool|int|float|str|complex|typeDict}"]
       says: The code uses np.{name}, which NumPy 1.24 removed
@@ -220,11 +226,14 @@
 - id: protobuf-version-mismatch
   scope: environment
   severity: error
-  title: The installed protobuf does not suit TensorFlow
+  title: The installed protobuf is incompatible with TensorFlow
   why: >-
-    TensorFlow holds code that one version of protobuf generated, and only a range of runtimes can
-    load it. Old releases declare no upper bound, and other packages move protobuf freely.
-  fix: Install a protobuf in the range that this TensorFlow needs, which is below 3.21 up to 2.11.
+    TensorFlow holds code that one version of protobuf generated, and only some versions of protobuf
+    can load it. Old releases declare no upper bound, and installing another package can change the
+    version of protobuf.
+  fix: >-
+    Install a protobuf in the range that this TensorFlow needs. TensorFlow 2.11 and earlier need
+    protobuf<3.21.
   does_not_work: protobuf 3.20 for a recent TensorFlow, which needs a later one.
   signatures:
     - text:
@@ -312,7 +321,9 @@
   why: >-
     Packages such as tensorflow-text call TensorFlow's C++ interface, which changes with each minor
     release and differs between pip's and conda's builds.
-  fix: Install the companion's release for this TensorFlow, with the installer that TensorFlow had.
+  fix: >-
+    Install the companion's release for this TensorFlow, with the same tool (pip or conda) that
+    installed TensorFlow.
   does_not_work: Installing the companion without a version, which can replace TensorFlow.
   signatures:
     - text:
@@ -335,12 +346,14 @@
 - id: metal-plugin-mismatch
   scope: environment
   severity: error
-  title: tensorflow-metal does not suit this TensorFlow or macOS
+  title: tensorflow-metal is incompatible with this TensorFlow or macOS
   why: >-
     TensorFlow loads the plugin during its own import, so a plugin built for another release stops
-    the import. The plugin does not declare which releases it fits.
-  fix: Install a pair that fits, such as tensorflow-metal 1.1.0 with 2.17, or remove the plugin.
-  does_not_work: Taking the newest of both.
+    the import. The plugin does not declare which releases it supports.
+  fix: >-
+    Install a compatible pair, such as tensorflow-metal 1.1.0 with TensorFlow 2.17, or remove the
+    plugin.
+  does_not_work: Installing the newest release of both.
   signatures:
     - text:
         - "libmetal_plugin.dylib, {flags:name}): {Symbol not found|Library not loaded}"
@@ -354,7 +367,8 @@
   title: Two packages bring clashing copies of a native library
   why: >-
     On macOS, TensorFlow 2.20 and PyArrow each carry their own protobuf, and the two get mixed up in
-    one process. It aborts or hangs on a lock, depending on which is imported first.
+    one process. The process aborts or hangs on a lock, depending on which package is imported
+    first.
   fix: Use TensorFlow 2.19, or try another release of PyArrow.
   does_not_work: Changing the order of the imports.
   signatures:
@@ -367,10 +381,11 @@
   severity: warning
   title: A package does not meet TensorFlow's requirements
   why: >-
-    pip lets a later install move a package out of the range that an earlier one needs. TensorFlow
-    may then fail in whichever part uses that package.
-  fix: Install TensorFlow and the packages that clash in one command, so that they are solved as
-    one.
+    A later pip install can change a package to a version that TensorFlow does not accept.
+    TensorFlow may then fail in whichever part uses that package.
+  fix: >-
+    Install TensorFlow and the conflicting packages in one command, so that pip resolves them
+    together.
   signatures:
     - text: ["tensorflow{|-cpu|-gpu|-intel|-macos} {release:version} {requires|has requirement}
         {requirement:requirement-text}, but you{|'ll} have"]
@@ -394,10 +409,10 @@
 - id: fix-unfinished
   scope: environment
   severity: error
-  title: An earlier fix was cut short, so the environment may be half changed
+  title: An earlier fix was interrupted, so the environment may be partly changed
   why: >-
-    The fix was killed, or the machine went down, before tfdoctor could finish or go back. The
-    earlier files were kept, so going back needs no network.
+    The fix was killed, or the machine went down, before tfdoctor could finish it or undo it. The
+    old files were kept, so the undo needs no network.
   fix: Run the undo script in the environment's folder tfdoctor-undo/unfinished.
 
 - id: import-failed
@@ -405,4 +420,6 @@
   severity: error
   title: TensorFlow fails to import
   why: No known cause explains this failure, so the error is shown as it was raised.
-  fix: Try the same release in a new environment; if that works, compare the two with tfdoctor diff.
+  fix: >-
+    Try the same release in a new environment; if that works, compare the two environments with
+    tfdoctor diff.

@@ -12,9 +12,9 @@
   severity: error
   title: The machine does not have the number of GPUs that the site's policy requires
   why: >-
-    A card that has dropped off the bus can leave no other sign: the driver and TensorFlow go on
-    with the rest.
-  fix: compare the cards that lspci and nvidia-smi -L list with those that are fitted
+    A card that has dropped off the bus can leave no other sign: the driver and TensorFlow simply
+    use the remaining cards.
+  fix: compare the cards that lspci and nvidia-smi -L list with those that are physically installed
 
 - id: policy-tensorflow
   scope: environment
@@ -28,4 +28,4 @@
   severity: error
   title: Packages come from a conda channel that the site's policy does not allow
   why: The policy's require.channels names the channels that this site may use.
-  fix: make the environment again from the allowed channels, with --override-channels
+  fix: create the environment again from the allowed channels, with --override-channels

@@ -6,10 +6,10 @@
   title: The graph gains operations at every step
   why: >-
     In graph mode each call of a TensorFlow function adds operations, and none is ever freed. Such a
-    call in a loop or a generator makes memory and step time climb without end.
+    call in a loop or a generator makes memory and step time grow without limit.
   fix: >-
-    Build the operations once, before the loop, and use NumPy inside generators. After
-    graph.finalize(), the line that adds one raises an error.
+    Build the operations once, before the loop, and use NumPy inside generators. To find the line
+    that adds operations, call graph.finalize(): that line then raises an error.
   does_not_work: A smaller batch.
   signatures:
     - text: [Graph is finalized and cannot be modified]
@@ -18,8 +18,8 @@
     - text:
         - GraphDef cannot be larger than 2GB
         - "GraphDef {exceeded|exceeds} maximum protobuf size of 2GB"
-      says: The graph has passed 2 GB, by growing at every step or through one huge constant
-      note: the line that met the limit need not be the one that adds operations
+      says: The graph is larger than 2 GB, because it grows at every step or holds one huge constant
+      note: the line that reached the limit may not be the line that adds operations
       effect: first-use-fails
       could_be: [oversized-tensor]
       settled_by: tfdoctor run
@@ -30,9 +30,10 @@
   title: A tf.function is traced again and again
   why: >-
     A new Python value, tensor shape or function object makes TensorFlow build another graph. Each
-    costs time and memory. A few traces while several models are built do no harm.
+    graph costs time and memory. A few traces while several models are built do no harm.
   fix: Make the function or model once, outside the loop, and pass it tensors of a fixed shape.
-  does_not_work: reduce_retracing=True, when the function or model itself is made anew.
+  does_not_work: >-
+    reduce_retracing=True, when the function or model itself is created again each time.
   signatures:
     - text: [triggered tf.function retracing]
     - text: ["out of the last {calls:number} calls to <function {function:text} at 0x"]
@@ -43,14 +44,14 @@
   severity: error
   title: The input ended before the steps that were asked for
   why: >-
-    With steps_per_epoch set, Keras keeps reading one pass over the data, so that must hold steps
-    times epochs batches. When it ends early, training or validation is cut short.
-  fix: Add .repeat() to the dataset, make the generator loop, or lower or drop the number of steps.
+    With steps_per_epoch set, Keras does not restart the data at each epoch, so the data must hold
+    steps_per_epoch * epochs batches. If it holds fewer, training or validation stops early.
+  fix: Add .repeat() to the dataset, make the generator loop, or lower or remove steps_per_epoch.
   does_not_work: Silencing the warning.
   signatures:
     - text:
         - "ran out of data; interrupting training...(in this case, {batches:number} batches)"
-      says: The input ended before the {batches} batches that steps times epochs ask for
+      says: The input ended before the {batches} batches (steps times epochs) that were asked for
     - text: ["Your dataset{ iterator|} ran out of data"]
     - text: [Your input ran out of data]
       says: The input ended during an epoch, which is harmless if Keras did not know its length
@@ -66,13 +67,13 @@
   why: >-
     Workers are started for each epoch and the earlier ones are not ended, as with
     use_multiprocessing=True in TensorFlow 2.1. Each keeps its own copy of the data.
-  fix: Drop use_multiprocessing=True or close each pool, and load in parallel with tf.data.
-  does_not_work: More memory, which only puts the failure off.
+  fix: Remove use_multiprocessing=True or close each pool, and load in parallel with tf.data.
+  does_not_work: More memory, which only delays the failure.
   signatures:
     - text: [multiprocessing can interact badly with TensorFlow]
       says: The program sets use_multiprocessing=True, which leaks workers in TensorFlow 2.1
       needs: [tensorflow-2.1]
-      could_be: [workers that do end]
+      could_be: [workers that exit normally]
       settled_by: tfdoctor run
 
 - id: host-memory-leak
@@ -81,7 +82,7 @@
   title: Host memory keeps growing
   why: >-
     Memory should level off after the first steps. Steady growth means that something is kept from
-    every step, and a long run will reach its limit.
+    every step, and a long run will run out of memory.
   fix: >-
     Look for lists that collect tensors or results, and for models or datasets that are made inside
     the loop. If the program fills a buffer on purpose, check that it will fit when it is full.
@@ -89,15 +90,15 @@
 - id: oversized-tensor
   scope: program
   severity: warning
-  title: One tensor takes a large share of the memory at hand
+  title: One tensor takes a large share of the available memory
   why: >-
     Turning a whole array into a tensor copies it, and with a GPU it is copied again, through pinned
-    host memory. The batch size has no bearing on that.
+    host memory. The batch size does not change this.
   fix: Stream the data in batches, or build the tensor under tf.device("/CPU:0").
   does_not_work: A smaller batch.
   signatures:
     - text: [Cannot create a tensor proto whose content is larger than 2GB]
-      says: An array of more than 2 GB is being made a constant of the graph
+      says: An array of more than 2 GB is being turned into a constant in the graph
       severity: error
       effect: first-use-fails
 
@@ -106,9 +107,9 @@
   severity: warning
   title: Validation runs in far larger batches than training
   why: >-
-    The validation data is not batched as the training data is. Keras cuts plain arrays into batches
-    of up to 32, whatever size the training generator or dataset yields.
-  fix: Batch the validation data as the training data is, or pass validation_batch_size to fit.
+    The validation data is not batched in the same way as the training data. Keras cuts plain arrays
+    into batches of up to 32, whatever size the training generator or dataset yields.
+  fix: Batch the validation data like the training data, or pass validation_batch_size to fit.
   does_not_work: A smaller training batch.
 
 - id: cuda-init-before-fork
@@ -116,8 +117,8 @@
   severity: error
   title: The process was forked after CUDA had started
   why: >-
-    CUDA's state does not survive a fork, so a child of a process that has touched the GPU cannot
-    use it.
+    CUDA's state does not survive a fork, so a child of a process that has already used the GPU
+    cannot use it.
   fix: >-
     Start workers with multiprocessing.get_context("spawn"), or leave the first use of TensorFlow to
     the child.

@@ -29,8 +29,8 @@
     Official x86 builds have needed AVX since 1.6. Old and low-power CPUs lack it, and some virtual
     machines hide it from their guests.
   fix: >-
-    In a virtual machine, pass the host's CPU type through. Otherwise use a build without AVX, or
-    another machine.
+    In a virtual machine, set the guest's CPU type to that of the host. Otherwise use a build
+    without AVX, or another machine.
   does_not_work: Any other official release after 1.5.
   signatures:
     - text: ["compiled to use {instructions:name} instructions, but these aren't available"]
@@ -38,7 +38,7 @@
       effect: import-fails
       yields_to: [x86-build-on-arm]
     - text: ["interrupted by signal 4: SIGILL"]
-      says: &illegal The process met an instruction that the CPU lacks, most often AVX
+      says: &illegal The process ran an instruction that the CPU lacks, most often AVX
       effect: import-fails
       yields_to: [x86-build-on-arm]
       could_be: [x86-build-on-arm]
@@ -54,7 +54,7 @@
   severity: error
   title: An x86 build of TensorFlow runs under emulation on an ARM machine
   why: Rosetta and QEMU often lack the AVX instructions that x86 builds use, so the import crashes.
-  fix: Install TensorFlow afresh with an arm64 Python, or use an arm64 image.
+  fix: Install TensorFlow again with an arm64 Python, or use an arm64 image.
   does_not_work: --platform linux/amd64, or leaving Rosetta without reinstalling.
   signatures:
     - text:
@@ -86,12 +86,12 @@
         - "{msvcp140|vcruntime140}{_1|}.dll {is missing|was not found}"
       effect: import-fails
     - text: ["DLL load failed while importing _pywrap_{tensorflow_internal|tf2|tfe}"]
-      says: TensorFlow's own DLL does not load, most often for want of the Visual C++ runtime
+      says: TensorFlow's own DLL does not load, most often because the Visual C++ runtime is missing
       effect: import-fails
       yields_to: [cuda-library-missing]
       could_be: [cpu-lacks-avx]
     - text: ["ImportError: DLL load failed{:| with error code}"]
-      says: TensorFlow's own DLL does not load, most often for want of the Visual C++ runtime
+      says: TensorFlow's own DLL does not load, most often because the Visual C++ runtime is missing
       needs: [native-runtime]
       effect: import-fails
       yields_to: [cuda-library-missing]
@@ -118,11 +118,11 @@
 - id: process-limit-too-low
   scope: environment
   severity: error
-  title: A limit set by ulimit leaves TensorFlow too little
+  title: A limit set by ulimit is too low for TensorFlow
   why: >-
-    TensorFlow and CUDA's libraries take several GiB of address space, although they fill little of
-    it. Login nodes and some schedulers limit that, or data memory, open files or CPU time. The
-    errors then name a library, but the files are sound.
+    TensorFlow and CUDA's libraries reserve several GiB of address space, although they use little
+    of it. Login nodes and some schedulers limit address space, data memory, open files or CPU time.
+    The errors then name a library, but its files are not damaged.
   fix: Raise the limit, or work where it is higher, such as in a job. `ulimit -a` shows all limits.
   does_not_work: Reinstalling the library that the error names.
   signatures:
@@ -132,7 +132,7 @@
         - "library '{library:cuda-runtime}'; dlerror: ... {failed to map segment from shared
           object|cannot map zero-fill pages}"
       says: "{library} is found, but the process may not map it into memory"
-      note: a disk that is mounted with noexec gives the same words (disk-mounted-noexec)
+      note: a disk that is mounted with noexec gives the same message (disk-mounted-noexec)
       effect: no-gpus
     - text:
         - "Could not load library {library:cuda-library}. Error: ... {failed to map segment from
@@ -146,17 +146,17 @@
       effect: import-fails
       could_be: [disk-mounted-noexec]
     - text: ["OpenBLAS error: Memory allocation still failed after"]
-      says: NumPy's OpenBLAS was refused the memory for its threads
+      says: NumPy's OpenBLAS could not allocate the memory for its threads
       effect: import-fails
 
 - id: disk-mounted-noexec
   group: packages
   scope: environment
   severity: error
-  title: TensorFlow lies on a disk from which no code may run
+  title: TensorFlow is on a disk that does not allow code to run
   why: >-
     Some sites mount scratch space or /tmp with the option noexec, and removable disks may have it
-    too. No library loads from such a disk, although the files are sound.
+    too. No library loads from such a disk, even if its files are not damaged.
   fix: Create the environment on another disk, or have this one mounted without noexec.
   does_not_work: Reinstalling in the same place, or chmod.
 
@@ -166,20 +166,21 @@
   title: TensorFlow or one of its libraries is too slow to be examined
   why: >-
     A network file system, a virus scanner or a busy machine can make the first load very slow, and
-    the first step on a new GPU may have to compile kernels. That is no sign of damage.
+    the first step on a new GPU may have to compile kernels. This does not mean that the install is
+    damaged.
   fix: >-
-    Run it again, since a second load is often fast, or give it a larger --timeout. If it stays slow,
-    keep the environment on a local disk.
+    Run tfdoctor again, since a second load is often fast, or use a larger --timeout. If loading
+    stays slow, keep the environment on a local disk.
   does_not_work: Reinstalling.
 
 - id: standard-module-hidden
   group: packages
   scope: environment
   severity: error
-  title: Another module hides one of Python's standard library
+  title: Another module hides a module of Python's standard library
   why: >-
     The working folder and PYTHONPATH come before the standard library. A script named random.py
     there, or a backport for an old Python such as dataclasses, typing or enum34, is imported in the
-    place of the real module. The error then appears in code that is sound.
-  fix: Rename the script, delete the backport, or take its folder off PYTHONPATH.
+    place of the real module. The error then appears in code that is correct.
+  fix: Rename the script, delete the backport, or remove its folder from PYTHONPATH.
   does_not_work: Reinstalling TensorFlow or the package that the traceback names.

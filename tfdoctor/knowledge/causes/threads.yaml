@@ -5,8 +5,8 @@
   severity: warning
   title: More threads are asked for than there are CPUs to run them
   why: >-
-    Compute threads beyond the CPUs that this process may use only take turns. They wait for each
-    other and each holds memory, so training gets slower.
+    When a process has more compute threads than CPUs, the threads take turns. They wait for each
+    other and each one uses memory, so training gets slower.
   fix: >-
     Set OMP_NUM_THREADS and TF_NUM_INTRAOP_THREADS to no more than the CPUs that the job may use.
   signatures:
@@ -19,7 +19,8 @@
   title: The limit on threads is too low for TensorFlow
   why: >-
     Each TensorFlow process sizes several thread pools by the machine's core count. It aborts when
-    ulimit -u, a cgroup's pids.max or a limit on address space refuses one more thread.
+    ulimit -u, a cgroup's pids.max or a limit on address space prevents it from starting another
+    thread.
   fix: >-
     Set TF_NUM_INTEROP_THREADS, TF_NUM_INTRAOP_THREADS and OMP_NUM_THREADS to small numbers, run
     fewer workers, or have the limit raised.
@@ -39,11 +40,13 @@
 - id: duplicate-openmp-runtime
   scope: environment
   severity: error
-  title: Two OpenMP runtimes meet in one process
+  title: Two OpenMP runtimes are loaded in one process
   why: >-
-    Packages from different sources each bring a copy of OpenMP. The second to start aborts the
-    process, which may be long after the imports.
-  fix: Install the numerical packages from one source; in conda, the nomkl package drops Intel's.
+    Packages from different sources each bring a copy of OpenMP. The second copy aborts the process
+    when it starts, which may be long after the imports.
+  fix: >-
+    Install the numerical packages from one source. In conda, installing nomkl removes Intel's
+    runtime.
   does_not_work: KMP_DUPLICATE_LIB_OK=TRUE, which hides the clash and can give wrong results.
   signatures:
     - text: ["OMP: Error #15: Initializing", multiple copies of the OpenMP runtime have been linked]
