@@ -32,6 +32,6 @@ def earlier_than(cause: str) -> tuple[str, ...]:
 def cuinit_line(driver: Driver) -> str:
     if driver.init is None:
         return f"loader: {driver.library.error if driver.library else 'unknown'}"
-    return f"cuda: cuInit gave {driver.init}" + (
+    return f"cuda: cuInit returned {driver.init}" + (
         f" ({driver.init_name})" if driver.init_name else ""
     )

@@ -16,7 +16,7 @@ def change_package(
     build, folder = installed_build(snapshot), _folder_of(snapshot, name)
     is_apart = build is not None and folder != build.site
     if folder and is_apart and (drop := entries_naming(snapshot, "PYTHONPATH", folder)):
-        text = f"take {folder} off PYTHONPATH, where it hides the environment's {name}"
+        text = f"remove {folder} from PYTHONPATH, where it hides the environment's {name}"
         return [EditPath(text, "PYTHONPATH", drop=drop)]
     return tensorflow.change_package(snapshot, name, specifier, again=again)
 

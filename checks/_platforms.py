@@ -9,7 +9,7 @@ _LINUX_ONLY = "this happens only on Linux"
 MACOS = Exclusion(on_macos, "macOS has no CUDA")
 ROCM = Exclusion(is_rocm, "this is a ROCm build")
 WINDOWS = Exclusion(on_windows, _LINUX_ONLY)
-WINDOWS_UNEXAMINED = Exclusion(on_windows, "this is not examined on Windows")
+WINDOWS_UNEXAMINED = Exclusion(on_windows, "this is not checked on Windows")
 # An install would only fetch the x86 build.
 ROSETTA = Exclusion(under_rosetta, "x86-build-on-arm comes first")
 

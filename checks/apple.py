@@ -38,7 +38,7 @@ def x86_build_on_arm(snapshot: Snapshot) -> Iterator[Finding]:
     only_slow = build is not None and build.conda is not None  # conda's builds need no AVX
     yield finding(
         "x86-build-on-arm",
-        "This is an x86 Python, which runs under Rosetta and can take only x86 builds",
+        "This is an x86 Python, which runs under Rosetta and can use only x86 builds",
         [f"python: {python.executable if python else 'unknown'}"],
         [Advice("make an environment with an arm64 Python", commands=commands)],
         severity="warning" if only_slow else "error",
@@ -52,7 +52,7 @@ def metal_plugin_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     build, metal, pairs = any_build(snapshot), installed(snapshot, _METAL), load_matrix().metal
     if metal is None:
         raise Skip(f"{_METAL} is not installed")
-    serves = known(pairs.get(minor_of(metal.version)), f"which TensorFlow {metal} serves")
+    serves = known(pairs.get(minor_of(metal.version)), f"which TensorFlow {metal} supports")
     if satisfies(build.version, serves):
         return
     summary = f"{metal} is for TensorFlow{serves}, and this is {build.version}"
@@ -65,7 +65,7 @@ def metal_plugin_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
         yield finding(
             "metal-plugin-mismatch",
             summary,
-            ["note: Apple does not list this pair; it may work all the same"],
+            ["note: Apple does not list this pair; it may still work"],
             remedies,
             severity="warning",
             effect="import-may-fail",
@@ -104,8 +104,8 @@ def gpu_not_found(snapshot: Snapshot) -> Iterator[Finding]:
     if metal and known(snapshot.live and snapshot.live.gpus, "whether Metal finds a GPU"):
         return
     if metal is None and snapshot.tensorflow and snapshot.tensorflow.plugins:
-        raise Skip("another plugin may bring a GPU")
-    lack = f"{metal} found none" if metal else f"on a Mac that takes {_METAL}"
+        raise Skip("another plugin may provide a GPU")
+    lack = f"{metal} found none" if metal else f"on a Mac, TensorFlow needs {_METAL} to use one"
     remedies = [] if metal else _metal_for(snapshot, build)
     yield finding(
         "gpu-not-found",

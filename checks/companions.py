@@ -48,7 +48,7 @@ def keras_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
         if (package := installed(snapshot, name)) and satisfies(package.version, versions)
     ]
     if tf_keras and not satisfies(tf_keras.version, wanted):
-        summary = f"{tf_keras} does not go with {build.name}"
+        summary = f"{tf_keras} is incompatible with {build.name}"
     elif tf_keras is None and legacy:
         summary = f"{_LEGACY} is set, but tf-keras is not installed, so tf.keras will not load"
     elif tf_keras is None and users:
@@ -80,7 +80,7 @@ def addon_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
             yield finding("addon-version-mismatch", summary, [], remedies, severity="warning")
         elif build.conda and package.installer != "conda":
             summary = f"pip's {package} was built for PyPI's TensorFlow, and this one is conda's"
-            advice = Advice(f"take TensorFlow and {name} from the same installer")
+            advice = Advice(f"install TensorFlow and {name} with the same tool, pip or conda")
             yield finding("addon-version-mismatch", summary, [], [advice], severity="warning")
     for name, serves in matrix.companions.items():
         package = installed(snapshot, name)
@@ -89,10 +89,14 @@ def addon_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
             fitting = [
                 version for version, each in serves.items() if satisfies(build.version, each)
             ]
-            remedies = [NoSafeFix(f"no {name} serves TensorFlow {minor}: uninstall it if unused")]
+            remedies = [
+                NoSafeFix(
+                    f"no {name} supports TensorFlow {minor}: uninstall it if you do not use it"
+                )
+            ]
             if fitting:
                 remedies = _install_companion(snapshot, build, name, f"=={fitting[-1]}.*")
-            summary = f"{package} serves TensorFlow {served}, not {build.version}"
+            summary = f"{package} supports TensorFlow {served}, not {build.version}"
             yield finding("addon-version-mismatch", summary, [], remedies, severity="warning")
 
 
@@ -105,5 +109,5 @@ def _install_companion(snapshot: Snapshot, build: Build, name: str, specifier: s
                 f"install {name}{specifier}", (name + specifier, f"tensorflow=={package.version}")
             )
         ]
-    text = f"install {name}{specifier}, without the `tensorflow` that it would bring along"
+    text = f"install {name}{specifier}, without the `tensorflow` that it requires"
     return [Install(text, (name + specifier,), no_dependencies=True)]

@@ -45,7 +45,10 @@ def mkl_build_thread_bloat(snapshot: Snapshot) -> Iterator[Finding]:
     if build.conda and variant(build.conda) == "mkl":
         remedies = install_conda_tensorflow(snapshot, Machine.of(snapshot))
         if remedies and minor_of(planned_release(remedies)) != minor_of(build.version):
-            keep = f"keep this version: remove conda's, and pip install tensorflow=={build.version}"
+            keep = (
+                "keep this version: remove conda's build, and pip install "
+                f"tensorflow=={build.version}"
+            )
             remedies.append(Advice(keep, alternative=True))
         yield finding(
             "mkl-build-thread-bloat",
@@ -96,7 +99,7 @@ def mixed_conda_channels(snapshot: Snapshot) -> Iterator[Finding]:
         names = [each.name for each in strangers]
         remedies: list[Remedy] = [
             CondaInstall(
-                f"take {listed(names)} from {family}, with strict channel priority",
+                f"install {listed(names)} from {family}, with strict channel priority",
                 tuple(
                     f"{family}::{name}{allowed_range(snapshot, name) if name == 'numpy' else ''}"
                     for name in names

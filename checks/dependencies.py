@@ -57,7 +57,7 @@ def numpy_abi_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
             summary = f"{package} was built for NumPy 1, and {numpy} is installed"
             remedies = _replace(snapshot, build, name, f">={since}")
         elif numbers(numpy) < (2,) and not overlap(needs, "<2"):
-            summary = f"{package} was built for NumPy 2 alone, and {numpy} is installed"
+            summary = f"{package} was built only for NumPy 2, and {numpy} is installed"
             remedies = _newer_numpy(snapshot, name, needs)
         else:
             continue
@@ -137,7 +137,8 @@ def dependency_too_new(snapshot: Snapshot) -> Iterator[Finding]:
         are = "is" if len(untried) == 1 else "are"
         yield finding(
             "dependency-too-new",
-            f"{listed(map(str, untried))} {are} newer than what was tried with {build.name}",
+            f"{listed(map(str, untried))} {are} newer than any version that was tried with "
+            f"{build.name}",
             [f"tried: {each.name} up to {each.newest_tried}" for each in untried],
             [Advice("run tfdoctor check without --quick, which tries the import")],
             severity="info",
@@ -207,7 +208,7 @@ def dependency_conflict(snapshot: Snapshot) -> Iterator[Finding]:
         if version and (hider := namespace_hider(snapshot, module)):
             summary = f"{hider} hides {name}, which {build.name} imports"
         elif not findable and (grave or not build.conda):
-            state = "whose files are gone" if version else "which is not installed"
+            state = "whose files are missing" if version else "which is not installed"
             summary = f"{build.name} requires {name}{pin}, {state}"
         elif need and version and not satisfies(version, need.versions):
             summary = f"{build.name} needs {name}{need.versions} to import, but has {version}"
@@ -291,7 +292,7 @@ def _hidden_by_scripts(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
         is_script = file.endswith(f"{module}.py") and parent(file) not in sites
         if is_script and installed(snapshot, name) and not (trial and trial.version):
             folder, drop = parent(file), entries_naming(snapshot, "PYTHONPATH", parent(file))
-            off_path = EditPath(f"take {folder} off PYTHONPATH", "PYTHONPATH", drop=drop)
+            off_path = EditPath(f"remove {folder} from PYTHONPATH", "PYTHONPATH", drop=drop)
             yield finding(
                 "dependency-conflict",
                 f"{file} hides {name}, which {build.name} imports",
@@ -375,7 +376,7 @@ def _replace(snapshot: Snapshot, build: Build, name: str, bound: str = "") -> li
     allowed = intersect_specifiers(allowed_range(snapshot, name), bound)
     if package and python and package.location != build.site:
         if drop := entries_naming(snapshot, "PYTHONPATH", package.location):
-            return [EditPath(f"take {package.location} off PYTHONPATH", "PYTHONPATH", drop=drop)]
+            return [EditPath(f"remove {package.location} from PYTHONPATH", "PYTHONPATH", drop=drop)]
         if package.location == python.user_site and (python.is_venv or snapshot.conda):
             text = f"keep {package.location} out of this environment: set PYTHONNOUSERSITE"
             return [SetVariable(text, "PYTHONNOUSERSITE", "1")]

@@ -59,7 +59,7 @@ def driver_unresponsive(snapshot: Snapshot) -> Iterator[Finding]:
     unhidden = unhidden or _own_copy_away(snapshot, sections[next(iter(dead))])
     hung = first.state == "timeout"
     fatal = "CUDA" in dead or (build is not None and build.has("needs-nvml"))
-    slow = Advice("if the driver is only slow to wake, try a larger --timeout", alternative=True)
+    slow = Advice("if the driver is only slow to start, try a larger --timeout", alternative=True)
     refuted = hung and snapshot.live is not None and bool(snapshot.live.gpus)
     yield finding(
         "driver-unresponsive",
@@ -149,11 +149,11 @@ def driver_library_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     fatal = bool(driver.init) or (build is not None and build.has("needs-nvml"))
     release = release_in_name(library)
     versions = f" ({module} and {release})" if module and release and module != release else ""
-    code = cuinit_line(driver) if cuda_fails else f"nvml: nvmlInit gave {_NVML_MISMATCH}"
+    code = cuinit_line(driver) if cuda_fails else f"nvml: nvmlInit returned {_NVML_MISMATCH}"
     summary = f"The driver's kernel module and its library do not match{versions}"
     for_the_admin = admin.reboot_for_driver(snapshot)
     if driver.init == _NO_FORWARD_COMPATIBILITY:
-        summary = f"CUDA's forward-compatibility libraries do not serve this card{versions}"
+        summary = f"CUDA's forward-compatibility libraries do not support this card{versions}"
         for_the_admin = Advice(
             "remove the cuda-compat package, or upgrade the driver; after an update, reboot",
             "admin",
@@ -242,8 +242,8 @@ def driver_uvm_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
         commands += (("sudo", "nvidia-modprobe", "-u", "-c", "0"),)
         yield finding(
             "driver-uvm-unavailable",
-            evidence=[cuinit_line(driver), f"node: /dev/nvidia-uvm {node}"],
-            remedies=[Advice("load the nvidia_uvm module afresh, or reboot", "admin", commands)],
+            evidence=[cuinit_line(driver), f"device: /dev/nvidia-uvm {node}"],
+            remedies=[Advice("reload the nvidia_uvm module, or reboot", "admin", commands)],
             effect="no-gpus",
         )
 
@@ -262,7 +262,7 @@ def driver_init_failed(snapshot: Snapshot) -> Iterator[Finding]:
         summary, evidence = "CUDA does not start, and the reason is unknown", cuinit_line(driver)
     elif nvml and nvml.init and build and build.flavour == "cuda" and build.has("needs-nvml"):
         summary = f"NVML does not start, and {build.name} lists no GPU without it"
-        evidence = f"nvml: nvmlInit gave error {nvml.init}"
+        evidence = f"nvml: nvmlInit returned error {nvml.init}"
     else:
         return
     unhidden = _own_copy_away(snapshot, driver if driver.init else nvml)

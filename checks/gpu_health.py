@@ -41,7 +41,9 @@ def gpu_held_by_other_process(snapshot: Snapshot) -> Iterator[Finding]:
     first, free = held[0], [gpu for gpu in gpus if gpu not in held and gpu.uuid]
     processes = [process for gpu in held for process in gpu.processes or ()]
     holders = listed(f"{process.name or 'process'} (pid {process.pid})" for process in processes)
-    remedies: list[Remedy] = [Advice(f"close {holders or 'what holds it'}, or wait for it to end")]
+    remedies: list[Remedy] = [
+        Advice(f"close {holders or 'the process that holds it'}, or wait for it to end")
+    ]
     if free and not in_job(snapshot):
         text = f"use only GPU {listed(str(gpu.index) for gpu in free)}, which is free"
         chosen = SetVariable(text, "CUDA_VISIBLE_DEVICES", ",".join(gpu.uuid or "" for gpu in free))

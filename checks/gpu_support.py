@@ -37,7 +37,7 @@ def gpu_too_old(snapshot: Snapshot) -> Iterator[Finding]:
             f"{build.name} has no kernels for {_described(old)}",
             [f"built for: compute capability {targets}"]
             + (
-                ["note: TensorFlow lists the card all the same, and fails on first use"]
+                ["note: TensorFlow still lists the card, but fails on first use"]
                 if listed_anyway
                 else []
             ),

@@ -83,10 +83,10 @@ def python_version_unsupported(snapshot: Snapshot) -> Iterator[Finding]:
     reason = _no_wheels_for(snapshot)
     if reason is None and isinstance(choose(Machine(minor, wants_gpu=False)), NoChoice):
         newest = load_matrix().releases[-1]
-        reason = f"Python {minor} (the newest known, {newest.minor}, takes {newest.python})"
+        reason = f"Python {minor} (the newest known, {newest.minor}, needs Python {newest.python})"
     if reason:
         summary = f"No TensorFlow release has a wheel for {reason}"
-        remedies = new_environment(machine, "this Python cannot have it")
+        remedies = new_environment(machine, "TensorFlow has no wheel for this Python")
         evidence = [f"found: no TensorFlow for {python.executable}"]
         yield finding(
             "python-version-unsupported", summary, evidence, remedies, effect="import-fails"
@@ -99,7 +99,7 @@ def disk_mounted_noexec(snapshot: Snapshot) -> Iterator[Finding]:
     if known(facts.on_noexec_disk, "how its disk is mounted"):
         yield finding(
             "disk-mounted-noexec",
-            f"{build.name} lies on a disk that is mounted with noexec",
+            f"{build.name} is on a disk that is mounted with noexec",
             [f"folder: {build.folder}"],
             effect="import-fails",
         )
@@ -225,12 +225,12 @@ def _edited(build: Build, changed: tuple[str, ...]) -> Finding:
     """People patch and strip these files on purpose, and a reinstall would undo that."""
     return finding(
         "install-corrupted",
-        f"Files of {build.name} have changed since it was installed, so only trying tells whether "
-        "it imports",
+        f"Files of {build.name} have changed since it was installed, so it may not import",
         [f"changed: {path}" for path in changed[:3]],
         [
             Advice(
-                "run tfdoctor check without --quick; if nobody changed them on purpose, reinstall"
+                "run tfdoctor check without --quick; if nobody changed the files on purpose, "
+                "reinstall TensorFlow"
             )
         ],
         severity="info",
@@ -278,5 +278,7 @@ def _no_wheels_for(snapshot: Snapshot) -> str | None:
 def _off_python_path(snapshot: Snapshot, folder: str) -> list[Remedy]:
     entries = entries_naming(snapshot, "PYTHONPATH", folder)
     return (
-        [EditPath(f"take {folder} off PYTHONPATH", "PYTHONPATH", drop=entries)] if entries else []
+        [EditPath(f"remove {folder} from PYTHONPATH", "PYTHONPATH", drop=entries)]
+        if entries
+        else []
     )

@@ -41,14 +41,14 @@ from ._shared import cuda_build, severity_if_gpu_needed
 _NEEDS = ("libraries", "search")
 _UNLESS = ("conflicting-tensorflow-installs", "install-corrupted", "libstdcxx-too-old")
 _PROBLEMS = {
-    "truncated": "is cut short",
+    "truncated": "is truncated",
     "empty": "is empty",
     "not-elf": "is not a library",
     "not-a-file": "is not a file",
     "foreign": "is for another kind of CPU",
-    "dangling": "is a link to nothing",
+    "dangling": "is a broken link",
     "link-loop": "is a link to itself",
-    "unreadable": "may not be read by this user",
+    "unreadable": "is not readable by this user",
 }
 
 
@@ -214,10 +214,10 @@ def _near_misses(snapshot: Snapshot, soname: str) -> Iterator[str]:
     for copy in snapshot.search.copies if snapshot.search else ():
         name = basename(copy.path)
         if name == soname:
-            problem = _PROBLEMS.get(copy.problem or "", "is for another CUDA")
+            problem = _PROBLEMS.get(copy.problem or "", "is for another CUDA version")
             yield f"unusable: {copy.path} {problem}"
         elif name.startswith(stem) and "." not in name.removeprefix(stem):
-            yield f"not it: {dirname(copy.path)} holds {name}, another version"
+            yield f"wrong version: {dirname(copy.path)} holds {name}"
 
 
 def _blame(snapshot: Snapshot, culprit: Copy | None) -> Iterator[str]:

@@ -40,7 +40,7 @@ def listing_failed(snapshot: Snapshot) -> Iterator[Finding]:
     if live.gpus is None:
         yield _explained(snapshot, live, "listing-failed", "no-gpus")
     elif expected and not live.gpus:
-        summary = f"TensorFlow lists no GPU, although the driver shows it {expected}"
+        summary = f"TensorFlow lists no GPU, although the driver shows {expected}"
         yield _from_log(live, "no-gpus") or finding("listing-failed", summary, last_lines(live.run))
 
 

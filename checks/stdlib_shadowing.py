@@ -50,7 +50,11 @@ def _harm(snapshot: Snapshot, build: Build, hider: Hider) -> tuple[Effect | None
     if hider.in_working_folder:
         if hider.lacks:
             return "import-may-fail" if older else "import-fails", f"lacks: {hider.lacks}"
-        return None, "note: a program that is started in this folder runs it with the import"
+        return (
+            None,
+            "note: a program that is started in this folder runs that file when it imports "
+            "TensorFlow",
+        )
     run = hider.run
     if not (run and hider.was_imported and run.state in ("failed", "crashed", "timeout")):
         return None, None
@@ -78,7 +82,7 @@ def _remedies(snapshot: Snapshot, tensorflow_site: str | None, hider: Hider) -> 
     text = f"rename {hider.file}, or delete it if it is a backport for an old Python"
     if hider.entries and (own_site or hider.folder != tensorflow_site):
         cost = "" if own_site else ", with all other modules in it"
-        off_path = f"take {hider.folder} off PYTHONPATH{cost}"
+        off_path = f"remove {hider.folder} from PYTHONPATH{cost}"
         return [
             EditPath(off_path, "PYTHONPATH", drop=hider.entries),
             Advice(text, commands=(rename,), alternative=True),

@@ -28,6 +28,9 @@ def only_the_stub(snapshot: Snapshot) -> Iterator[Finding]:
         "tensorflow-not-installed",
         f"{stub} is an empty package here, and {requirement}, which has the code, is not installed",
         remedies=[Install(f"install {requirement}", (requirement,), new_release=True)],
-        why="A lock file that was made from the Linux wheel's requirements leaves it out.",
+        why=(
+            "This happens when the lock file was made on Linux, where TensorFlow does not need "
+            "this package."
+        ),
         effect="import-fails",
     )

@@ -113,7 +113,7 @@ def shared_memory_too_small(snapshot: Snapshot) -> Iterator[Finding]:
     shared = known(host.shared_memory, "the size of /dev/shm")
     if shared < _LEAST_SHARED_MEMORY:
         remount = ("sudo", "mount", "-o", "remount,size=1G", "/dev/shm")
-        remedy = Advice("enlarge it", "admin", (remount,))
+        remedy = Advice("make /dev/shm larger", "admin", (remount,))
         if host.container:
             remedy = Advice("start the container with --shm-size=1g or --ipc=host")
         summary = f"/dev/shm holds only {size(shared)}, too little for NCCL on several GPUs"
@@ -139,7 +139,7 @@ def host_out_of_memory(snapshot: Snapshot) -> Iterator[Finding]:
         remedy = Advice(text, "windows", (("wsl", "--shutdown"),))
     elif memory == host.memory and not in_job(snapshot):
         remedy = Advice("add memory or swap", "admin")
-    summary = f"{holder} has only {size(memory)} of memory, so training risks being killed"
+    summary = f"{holder} has only {size(memory)} of memory, so training may be killed"
     limits = snapshot.limits
     if limits and memory == limits.memory_high != limits.memory:
         summary = f"This cgroup is slowed down once it uses {size(memory)} of memory (memory.high)"

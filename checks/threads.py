@@ -48,7 +48,7 @@ def thread_oversubscription(snapshot: Snapshot) -> Iterator[Finding]:
     if openmp:
         evidence.append("build: uses OpenMP, so each of its pools starts that many threads")
     if harmless:
-        evidence.append("build: does not use OpenMP, so TensorFlow ignores this")
+        evidence.append("build: does not use OpenMP, so TensorFlow ignores this setting")
     evidence += [
         f"also set: {name}={value}"
         for name in ("KMP_BLOCKTIME", "KMP_AFFINITY")

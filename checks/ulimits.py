@@ -52,7 +52,7 @@ def _with_smaller_stack(snapshot: Snapshot, found: Finding) -> Finding:
     stack = large_stack(snapshot)
     if stack is None or not ulimits(snapshot).keys() & {"address_space", "data"}:
         return found
-    text = "lower the size of a stack in the shell that starts TensorFlow"
+    text = "lower the stack size in the shell that starts TensorFlow"
     return replace(
         found,
         evidence=(*found.evidence, f"stack: by `ulimit -s`, each thread reserves {size(stack)}"),
@@ -92,7 +92,9 @@ def _against_driver(snapshot: Snapshot) -> Iterator[Finding]:
         yield limit_too_low(ulimits(snapshot), ["address_space"], harm, evidence, effect="no-gpus")
     for section in (driver, snapshot.nvml):
         if section and section.run.refusal:
-            yield _refused(snapshot, section.run.refusal, "keeps the driver out", "no-gpus")
+            yield _refused(
+                snapshot, section.run.refusal, "keeps the driver from loading", "no-gpus"
+            )
 
 
 def _against_libraries(snapshot: Snapshot, build: Build, was_listed: bool) -> Iterator[Finding]:

@@ -24,22 +24,22 @@ def fix_unfinished(snapshot: Snapshot) -> Iterator[Finding]:
             "A fix is changing this environment right now",
             remedies=[Advice("wait until that fix has ended, then check again")],
             severity="warning",
-            why="Until it ends, the environment may be half changed.",
+            why="Until it ends, the environment may be partly changed.",
         )
     elif fix.has_changed_files:
         command = ("sh", f"{fix.folder}/undo.sh")
         if on_windows(snapshot):
             command = (python.executable, f"{fix.folder}\\undo.py")
-        text = f"go back to the environment as it was before that fix: {' '.join(command)}"
+        text = f"undo that fix: {' '.join(command)}"
         yield finding(
             "fix-unfinished", "", [f"kept in: {fix.folder}"], [Advice(text, commands=(command,))]
         )
     else:
         yield finding(
             "fix-unfinished",
-            "An earlier fix was cut short before it changed anything",
+            "An earlier fix was interrupted before it changed anything",
             remedies=[
-                Advice(f"delete {fix.folder} to free its downloads; the next fix does so too")
+                Advice(f"delete {fix.folder} to free its downloads; the next fix also deletes it")
             ],
             severity="info",
             why="It was killed while it downloaded, so there is nothing to undo.",

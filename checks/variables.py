@@ -118,7 +118,8 @@ def _xla_flags(snapshot: Snapshot) -> Iterator[Finding]:
         elif unknown:
             words = [w for w in value.split() if w.lstrip("-").partition("=")[0] not in unknown]
             kept = " ".join(words) if value.lstrip().startswith("-") else ""
-            summary = f"TensorFlow aborts on {listed(f'--{f}' for f in unknown)}, unknown in {name}"
+            names = listed(f"--{flag}" for flag in unknown)
+            summary = f"TensorFlow aborts on {names} in {name}: this release has no such flag"
             yield _invalid(summary, name, kept or None, "error", effect)
         elif spaced := _WITHOUT_EQUALS.search(value):
             summary = f"TensorFlow aborts on {spaced[1]} in {name}: its value must follow a ="

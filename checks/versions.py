@@ -101,7 +101,7 @@ def _provenance(snapshot: Snapshot, library: Library) -> Iterator[str]:
     wheel = writer(snapshot, path, library.real_path)
     for other in claimants(snapshot, path) if wheel else ():
         if other != wheel:
-            yield f"overwrote: {wheel} wrote over the same file of {other}"
+            yield f"overwrote: {wheel} replaced this file, which {other} had installed"
     for user, pin in dependants(snapshot, wheel.name) if wheel else ():
         if not user.name.startswith("nvidia-"):
             yield f"wanted by: {user} requires {wheel.name if wheel else ''}{pin}"

@@ -78,7 +78,7 @@ def gpu_hidden_by_env(snapshot: Snapshot) -> Iterator[Finding]:
             f"{_LEAST}={least} makes TensorFlow ignore every GPU",
             [f"card: {gpu.name} has {gpu.multiprocessors} multiprocessors" for gpu in small[:1]],
             [SetVariable(f"unset {_LEAST}", _LEAST, None)],
-            why="TensorFlow leaves out each GPU that has fewer multiprocessors than this.",
+            why="TensorFlow ignores each GPU that has fewer multiprocessors than this.",
             effect="no-gpus",
         )
 
@@ -90,7 +90,7 @@ def gpu_too_small(snapshot: Snapshot) -> Iterator[Finding]:
     small = [gpu for gpu in visible_gpus(snapshot) if (gpu.multiprocessors or least) < least]
     if small:
         fewest = min(gpu.multiprocessors or 0 for gpu in small)
-        summary = f"TensorFlow leaves out {gpu_names(small)}, with under {least} multiprocessors"
+        summary = f"TensorFlow ignores {gpu_names(small)}, with under {least} multiprocessors"
         yield finding("gpu-too-small", summary, [], [Advice(f"to use it, set {_LEAST}={fewest}")])
 
 
@@ -110,9 +110,9 @@ def gpu_access_denied(snapshot: Snapshot) -> Iterator[Finding]:
         command = ("ls", "-l", *(closed or ["/dev/nvidiactl"]))
         yield finding(
             "gpu-access-denied",
-            evidence=[*(f"closed: {node}" for node in closed[:4]), cuinit_line(driver)],
+            evidence=[*(f"no access: {node}" for node in closed[:4]), cuinit_line(driver)],
             remedies=[
-                Advice("add this user to the group that owns the nodes", "admin", (command,))
+                Advice("add this user to the group that owns the device files", "admin", (command,))
             ],
             effect="no-gpus",
         )

@@ -77,7 +77,7 @@ def msvc_runtime_missing(snapshot: Snapshot) -> Iterator[Finding]:
         summary = f"{build.name} cannot load {listed(dll.soname for dll in failed)}"
         evidence = [f"loader: {dll.error}" for dll in failed]
     elif old and "DLL load failed while importing _pywrap" in refusal:
-        summary = f"{build.name} does not load, most likely for an old Visual C++ runtime"
+        summary = f"{build.name} does not load, most likely because the Visual C++ runtime is old"
         evidence = [f"loaded: {dll.path}, version {dll.version}" for dll in old]
     else:
         return
@@ -117,7 +117,7 @@ def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
         state = "is missing" if was_not_found(library) else "does not load"
         summary = f"This machine has {counted(cards, 'NVIDIA GPU')}, but nvcuda.dll {state}"
     elif driver.init == _NO_DEVICE and not hidden:
-        summary = f"This machine has {counted(cards, 'NVIDIA GPU')}, but the driver serves none"
+        summary = f"This machine has {counted(cards, 'NVIDIA GPU')}, but the driver finds none"
     else:
         return
     yield finding(
@@ -125,7 +125,7 @@ def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
         summary,
         [cuinit_line(driver)],
         [_INSTALL_DRIVER],
-        why="CUDA comes with NVIDIA's driver. Without that, Windows runs the card on a basic one.",
+        why="CUDA comes with NVIDIA's driver. Without it, Windows uses a basic display driver.",
         effect="no-gpus",
     )
 
@@ -141,7 +141,7 @@ def gpu_not_found(snapshot: Snapshot) -> Iterator[Finding]:
             ["searched: the display adapters, CUDA and NVML"],
             [
                 Advice(
-                    "see that Device Manager lists the card, and install NVIDIA's driver", "admin"
+                    "check that Device Manager lists the card, and install NVIDIA's driver", "admin"
                 )
             ],
         )
@@ -189,5 +189,7 @@ def _last_with_cuda(snapshot: Snapshot) -> list[Remedy]:
         ("conda", "activate", name),
         ("python", "-m", "pip", "install", *choice.requirements),
     )
-    text = f"stay on Windows with TensorFlow {choice.version}, the last that uses a GPU there"
+    text = (
+        f"stay on Windows with TensorFlow {choice.version}, the last release with GPU support there"
+    )
     return [Advice(text, commands=commands, alternative=True)]

@@ -22,7 +22,9 @@ from tfdoctor.knowledge.facts.machine import entries_naming, on_windows
 from ._shared import cuda_build, known, severity_if_gpu_needed
 
 _NEEDS = ("libraries", "search")
-_LEAVE_THE_STORE = Advice("use python.org's or conda's Python: the Microsoft Store's ignores PATH")
+_LEAVE_THE_STORE = Advice(
+    "use Python from python.org or conda: the Microsoft Store's Python ignores PATH"
+)
 # From this version on, cuDNN 8 needs a zlibwapi.dll that NVIDIA does not ship with it.
 _NEEDS_ZLIB = (8, 3)
 
@@ -155,7 +157,7 @@ def _other_versions(snapshot: Snapshot, names: list[str]) -> Iterator[str]:
         if re.sub(r"\d+\.dll$", "", basename(copy.path).lower()) in stems:
             by_folder.setdefault(dirname(copy.path), basename(copy.path))
     for folder, name in by_folder.items():
-        yield f"not it: {folder} holds {name}, another version"
+        yield f"wrong version: {folder} holds {name}"
 
 
 def _effect(snapshot: Snapshot, failed: list[Library]) -> Effect:

@@ -79,12 +79,18 @@ def pinned_memory_limited(snapshot: Snapshot) -> Iterator[Finding]:
             "under tf.device('/CPU:0'), or stream batches with tf.data"
         )
         update = Advice(
-            "update WSL, and Windows' driver", "windows", (("wsl", "--update"),), alternative=True
+            "update WSL, and the NVIDIA driver on Windows",
+            "windows",
+            (("wsl", "--update"),),
+            alternative=True,
         )
         yield finding(
             "pinned-memory-limited",
             f"WSL2 lets a process pin only {size(granted)} of host memory",
-            [f"measured: cuMemHostAlloc refused more, on the way to {size(pinned.ceiling or 0)}"],
+            [
+                "measured: cuMemHostAlloc refused more; the test asks for up to "
+                f"{size(pinned.ceiling or 0)}"
+            ],
             [Advice(on_cpu, "program"), update],
         )
 

@@ -101,7 +101,7 @@ def _subjects(snapshot: Snapshot) -> tuple[Build, Xla]:
 def _unfit(snapshot: Snapshot, build: Build, ptxas: Ptxas) -> str | None:
     matrix, version = load_matrix(), ptxas.version or ""
     if version == matrix.ptxas.rejected:
-        return "XLA refuses because it miscompiles"
+        return "XLA refuses because it produces wrong code"
     if numbers(version)[:1] < numbers(build.cuda)[:1] and not (
         build.has("skips-unfit-ptxas") and satisfies(version, f">={matrix.ptxas.oldest_tried}")
     ):
@@ -110,7 +110,7 @@ def _unfit(snapshot: Snapshot, build: Build, ptxas: Ptxas) -> str | None:
     for gpu in relevant_gpus(snapshot):
         generation = matrix.generation(gpu.capability)
         if generation and gpu not in unserved and not satisfies(version, generation.cuda):
-            return f"cannot compile for the {gpu.name} (that takes CUDA {generation.cuda})"
+            return f"cannot compile for the {gpu.name} (that needs CUDA {generation.cuda})"
     return None
 
 

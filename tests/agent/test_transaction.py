@@ -80,9 +80,9 @@ def test_after_sigkill_the_next_check_offers_the_way_back(sandbox, step):
         sandbox.undo()
     else:
         assert severity == "error"
-        assert "an earlier fix was cut short" in sandbox.fix().stderr
+        assert "an earlier fix was interrupted" in sandbox.fix().stderr
         done = tfdoctor("fix", "--apply", "--yes", "--quick", "--python", sandbox.python)
-        assert "went back" in done.stderr
+        assert "The fix is undone" in done.stderr
     assert contents_of(sandbox.prefix) == before
 
 

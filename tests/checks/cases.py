@@ -122,7 +122,7 @@ LIBRARIES = [
          HEALTHY.set(xla__ptxas=[{"path": "/bin/ptxas"}, *HEALTHY.data["xla"]["ptxas"]]), "error",
          "ptxas"),
     Case("ptxas-version-unsupported", _ptxas(HEALTHY_2_15, "12.3.103"),
-         _ptxas(HEALTHY_2_15, "12.3.107"), "error", "miscompiles"),
+         _ptxas(HEALTHY_2_15, "12.3.107"), "error", "produces wrong code"),
 ]
 
 DRIVER = [
@@ -260,7 +260,8 @@ PACKAGES = [
     Case("dependency-conflict", HEALTHY.package("nvidia-cublas-cu12", "12.1.3.1"),
          HEALTHY.package("nvidia-cublas-cu12", "12.5.3.2"), "warning", "and-cuda"),
     Case("dependency-conflict", HEALTHY_2_15.set(modules__keras=None),
-         HEALTHY_2_15.set(modules__keras=f"{SITE}/keras/__init__.py"), "error", "files are gone"),
+         HEALTHY_2_15.set(modules__keras=f"{SITE}/keras/__init__.py"), "error",
+         "files are missing"),
     Case("keras-version-mismatch", HEALTHY_2_15.package("keras", "3.3.3"),
          HEALTHY_2_15.package("keras", "2.15.0"), "error", "3.3.3"),
     Case("keras-version-mismatch", HEALTHY.variables(TF_USE_LEGACY_KERAS="1"),

@@ -72,8 +72,8 @@ def test_the_text_gives_one_plan_for_a_group(mixed):
 
 def test_the_summary_names_a_healthy_node_that_differs(mixed):
     text = " ".join(tfdoctor("audit", "--from", mixed, "--nodes", "gpu[001-004]").stdout.split())
-    assert text.startswith("4 nodes: 4 healthy. Of the healthy, 1 differs from the rest.")
-    assert "of those, odd gpu004 ==" in text
+    assert text.startswith("4 nodes: 4 healthy. Of the healthy nodes, 1 differs from the rest.")
+    assert "healthy but different gpu004 ==" in text
 
 
 def test_hosts_are_not_described_by_tensorflows_verdict(mixed):

@@ -94,7 +94,7 @@ def test_busy_drained_and_dead_nodes_are_reported(slurm, python, tmp_path):
 
     reasons = {name: node["reason"] for name, node in audit["nodes"].items() if node["reason"]}
     assert reasons.keys() == {"busy", "dead", "faulty"}
-    assert reasons["busy"] == "Slurm has it as busy"
+    assert reasons["busy"] == "Slurm lists it as busy"
     assert "down" in reasons["dead"]
     assert "(no power)" in reasons["dead"]
     assert "drained" in reasons["faulty"]

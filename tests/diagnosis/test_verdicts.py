@@ -82,7 +82,7 @@ def test_a_library_off_the_search_path_is_located(patient):
 def test_a_library_that_kills_its_loader_is_named(patient):
     patient.overwrite("nvidia/cufft/lib/libcufft.so.11", lambda data: data[:5000])
     found = assert_diagnosis(patient, NO_GPU, "cuda-library-broken")
-    assert "is cut short" in found["evidence"][0]
+    assert "is truncated" in found["evidence"][0]
 
 
 def test_junk_on_the_library_path_has_no_fallback(patient, tmp_path):

@@ -126,7 +126,7 @@ def test_another_minor_says_what_else_moves():
         "tf-keras 2.22.0",
     ):
         assert cost in plan
-    assert "beware" not in words(CPU_ON_SERVER.plan())
+    assert "warning:" not in words(CPU_ON_SERVER.plan())
 
 
 @pytest.mark.parametrize(

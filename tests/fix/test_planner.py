@@ -70,7 +70,7 @@ def test_it_says_what_else_a_step_would_break():
     torch = HEALTHY.package("torch", "2.5.1", requires=["nvidia-cudnn-cu12==9.1.0.70"])
     old_cudnn = torch.package("nvidia-cudnn-cu12", "9.1.0.70")
     plan = words(old_cudnn.set(libraries__opened__cudnn__version="9.1.0"))
-    assert "beware: torch 2.5.1 requires nvidia-cudnn-cu12==9.1.0.70" in plan
+    assert "warning: torch 2.5.1 requires nvidia-cudnn-cu12==9.1.0.70" in plan
 
 
 def test_an_old_driver_has_two_routes_and_one_needs_no_admin():
@@ -150,7 +150,7 @@ def test_inside_a_job_the_schedulers_variable_is_left_alone():
     assert "--gres=gpu:1" in words(hidden)
     outside = HEALTHY.cuinit(100).variables(CUDA_VISIBLE_DEVICES="")
     assert commands(outside) == ["unset CUDA_VISIBLE_DEVICES"]
-    assert "to make it last" in words(outside)
+    assert "to make it permanent" in words(outside)
 
 
 def test_the_mkl_build_is_replaced_by_a_named_conda_forge_build():

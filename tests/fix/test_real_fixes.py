@@ -125,7 +125,7 @@ def test_a_failed_step_goes_back_and_says_so(patient, tmp_path):
         None,
     )
     assert outcome["failure"] == "Step 1 did not finish: uv ended with status 7."
-    assert "tfdoctor went back" in done.stderr
+    assert "The fix is undone" in done.stderr
     assert (contents_of(patient.site / "nvidia"), sorted(patient.prefix.iterdir())) == before
 
 
@@ -146,7 +146,7 @@ def test_a_signal_ends_an_installer_that_ignores_it_and_goes_back(patient, tmp_p
         rest = running.stderr.read()
     assert (running.returncode, patient.packages()) == (128 + number, before)
     assert f"it was interrupted by {number.name}" in rest
-    assert "tfdoctor went back" in rest
+    assert "The fix is undone" in rest
     assert not is_alive(child)
 
 

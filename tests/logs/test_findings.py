@@ -41,7 +41,7 @@ def test_a_warning_becomes_an_error_once_the_program_dies_of_it():
 
 def test_a_guess_names_its_rivals_and_the_command_that_settles_it():
     doubt = first("Illegal instruction (core dumped)").evidence[-1]
-    assert "cannot tell this from x86-build-on-arm" in doubt
+    assert "does not rule out x86-build-on-arm" in doubt
     assert "tfdoctor check" in doubt
 
 
@@ -61,7 +61,7 @@ def test_every_missing_library_is_named_with_the_dependency_at_fault():
         + line.format("libcusparse.so.12", "libnvJitLink.so.12")
     )
     assert found.summary == "TensorFlow cannot load libcudnn.so.8 and libcusparse.so.12"
-    assert found.evidence[-1] == "absent: the loader misses libnvJitLink.so.12"
+    assert found.evidence[-1] == "missing: the loader cannot find libnvJitLink.so.12"
 
 
 def test_a_number_does_not_run_on_into_the_next_line():

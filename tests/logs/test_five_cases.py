@@ -69,7 +69,7 @@ ResourceExhaustedError:  OOM when allocating tensor with shape[20,256,256,256] a
 """)
     assert faults(report) == ["gpu-out-of-memory"]
     said = words(found["gpu-out-of-memory"])
-    for part in ("1.25 GiB", "in validation", "batch of 20", "not batched as the training data"):
+    for part in ("1.25 GiB", "in validation", "batch of 20", "not batched like the training data"):
         assert part in said
 
 

@@ -80,6 +80,6 @@ def test_outside_text_stays_text(shell, tmp_path, word):
 
 def test_the_line_that_makes_a_variable_last_works(shell, tmp_path):
     plan = plan_of(step(Export("VALUE", "it's $5"), profile="my profile"))
-    (line,) = [line for line in render(plan, "sh").splitlines() if "To make it last: " in line]
-    keep = line.partition("To make it last: ")[2]
+    (line,) = [line for line in render(plan, "sh").splitlines() if "To make it permanent: " in line]
+    keep = line.partition("To make it permanent: ")[2]
     assert shell(plan, f"{keep}; . './my profile'; printf %s \"$VALUE\"").stdout == "it's $5"

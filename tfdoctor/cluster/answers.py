@@ -63,7 +63,7 @@ def _failure(reply: Reply, job: Job, output: str) -> tuple[NodeStatus, str]:
         return "failed", f"the login did not run the probe, and ended with {ending}"
     own_words = _SLURM_AFTERWORD.sub("", said)
     if in_setup:
-        return "failed", f"--setup failed: {_brief(own_words) or 'it said nothing'}"
+        return "failed", f"--setup failed: {_brief(own_words) or 'it printed no message'}"
     if REFUSED in own_words:
         return "failed", _brief(own_words.rpartition(REFUSED)[2], _LONGEST_REFUSAL)
     words = _last_line(own_words) or _last_line(said)
@@ -72,7 +72,7 @@ def _failure(reply: Reply, job: Job, output: str) -> tuple[NodeStatus, str]:
     if status:
         return "failed", f"no snapshot, and exit status {status}: {_brief(words) or 'no message'}"
     sent = _last_line(output)
-    return "failed", f"it sent no snapshot, but {_quoted(sent)}" if sent else "it sent nothing"
+    return "failed", f"it sent {_quoted(sent)} instead of a snapshot" if sent else "it sent nothing"
 
 
 def _last_line(text: str) -> str:

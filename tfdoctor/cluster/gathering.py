@@ -27,7 +27,7 @@ class Gathering:
         node = self._nodes[answer.node] = self._judge.judge(answer)
         self._troubled += node.state != "healthy"
         done = f"{len(self._nodes)} of {counted(len(self._names), 'node')} done"
-        self._show(done + (f", {self._troubled} with trouble" if self._troubled else ""))
+        self._show(done + (f", {self._troubled} with problems" if self._troubled else ""))
 
     def audit(self, interrupted: bool) -> Audit:
         for name in self._names:

@@ -148,5 +148,5 @@ def _names_written_in(pattern: str) -> int:
 def _length(span: str, term: str) -> int:
     found = _RANGE.fullmatch(re.sub(" ?([-/]) ?", r"\1", span.strip()))
     if not found or int(found[2] or found[1]) < int(found[1]):
-        raise ValueError(f"{term!r:.60} is not a node set: {span!r:.40} is no range such as 1-8")
+        raise ValueError(f"{term!r:.60} is not a node set: {span!r:.40} is not a range such as 1-8")
     return (int(found[2] or found[1]) - int(found[1])) // int(found[3] or 1) + 1

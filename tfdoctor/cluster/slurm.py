@@ -49,7 +49,7 @@ class Listing:
         if state not in _WORTH_TRYING or marks:
             words = " and ".join(["busy" if state == "allocated" else state, *marks])
             note = "" if self.note in ("none", "") else f" ({self.note})"
-            return f"Slurm has it as {words}{note}"
+            return f"Slurm lists it as {words}{note}"
         if self.availability != "up":
             return f"its partition {self.partition.rstrip('*')} is {self.availability}"
         return None

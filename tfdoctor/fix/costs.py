@@ -22,7 +22,10 @@ def costs_of_release(snapshot: Snapshot, release: str, requirements: Sequence[st
     costs, package = [], build.distribution
     special = special_build(snapshot)
     if special and package and f"{package.name}=={package.version}" not in requirements:
-        costs.append(f"this replaces {special} with the standard build, because it is the fault")
+        costs.append(
+            f"this replaces {special} with the standard build, because that build causes the "
+            "problem"
+        )
     if numbers(build.version) and minor_of(release) != minor_of(build.version):
         costs += _of_another_minor(snapshot, build, release)
     return costs
@@ -54,7 +57,7 @@ def _of_another_minor(snapshot: Snapshot, build: Build, release: str) -> Iterato
         if (package := installed(snapshot, name)) and name in tried
         if numbers(package.version)[:1] > numbers(tried[name])[:1]
     ]
-    yield f"{change}. Keras and TensorBoard move with it" + (
+    yield f"{change}. Keras and TensorBoard change with it" + (
         f", and so do {listed(moves)}" if moves else ""
     )
     had_keras_3, gets_keras_3 = build.has("keras-3"), matrix.has(release, "keras-3")

@@ -54,7 +54,7 @@ def validated(snapshot: Snapshot, remedy: Remedy) -> Remedy:
     elif isinstance(remedy, SetVariable | EditPath):
         sound &= re.fullmatch(r"[A-Z_][A-Z0-9_]*", remedy.name) is not None
         if remedy.name == "CUDA_VISIBLE_DEVICES" and in_job(snapshot):
-            return Advice("ask the scheduler for the GPUs; it owns CUDA_VISIBLE_DEVICES")
+            return Advice("ask the scheduler for the GPUs; it sets CUDA_VISIBLE_DEVICES")
     if isinstance(remedy, _IN_ENVIRONMENT) and snapshot.python is None:
         return Advice(remedy.text)
     return remedy if sound else NoSafeFix(f"this names something that is not valid: {remedy.text}")
@@ -88,10 +88,17 @@ def move_to_new_environment(snapshot: Snapshot, wanted: Pending[Remedy]) -> Pend
         asked or (changes and (python.externally_managed or not python.writable))
     ):
         return wanted
-    why = "the system manages this Python" if python.externally_managed else "this one is read-only"
+    why = (
+        "the system manages this Python"
+        if python.externally_managed
+        else "this environment is read-only"
+    )
     special = special_build(snapshot)
     if special and not (asked or _replaces_the_build(snapshot, changes)):
-        where = f"in an environment of your own that has {special}, or ask this one's owner: {why}"
+        where = (
+            f"in an environment of your own that has {special}, or ask the owner of this "
+            f"environment: {why}"
+        )
         return [(c, Advice(f"{r.text} {where}") if (c, r) in changes else r) for c, r in wanted]
     fresh = _new_environment(snapshot, minor_of(python.version), asked, changes, why)
     causes = dict.fromkeys(cause for cause, _ in (*asked, *changes))

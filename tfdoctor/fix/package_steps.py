@@ -50,7 +50,11 @@ def environment_change(snapshot: Snapshot, wanted: Pending[Remedy]) -> Environme
     installs = of_kind(wanted, Install)
     requirements, clash = _merged_requirements(installs)
     if clash:
-        refusal = Step(f"no version of {clash} suits all of these", causes_of(installs), "nobody")
+        refusal = Step(
+            f"no version of {clash} meets the requirements of all these fixes",
+            causes_of(installs),
+            "nobody",
+        )
         return EnvironmentChange([refusal])
     build, tools = installed_build(snapshot), installers_for(snapshot, snapshot.python)
     release = planned_release(remedies_in(wanted)) or (build.version if build else "")

@@ -43,7 +43,7 @@ def _way_back(unfinished: Finding) -> tuple[Step, ...]:
     advice = unfinished.remedies[0]
     if not (isinstance(advice, Advice) and advice.commands):
         return (Step(advice.text, (UNFINISHED,), "user"),)
-    text = "go back to the environment as it was before that fix, then run tfdoctor fix again"
+    text = "undo that fix, then run tfdoctor fix again"
     return (Step(text, (UNFINISHED,), actions=tuple(map(Command, advice.commands))),)
 
 

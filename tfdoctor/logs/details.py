@@ -63,7 +63,7 @@ def _allocator(record: Record) -> list[str]:
         return []
     lower = name.lower()
     place = "pinned host" if "host" in lower else "GPU" if "gpu" in lower else "host"
-    return [f"allocator: {name}, which hands out {place} memory"]
+    return [f"allocator: {name}, which allocates {place} memory"]
 
 
 def _gpu_out_of_memory(finding: Finding, record: Record) -> Finding:
@@ -77,13 +77,15 @@ def _gpu_out_of_memory(finding: Finding, record: Record) -> Finding:
     if record.sightings("whole-array"):
         summary += ", while a whole array was copied to the GPU"
         cure = 'Feed the array in batches, or build its dataset under tf.device("/CPU:0").'
-        finding = _with(finding, "copy: _EagerConst copies an array at once, at any batch size")
+        finding = _with(
+            finding, "copy: _EagerConst copies the whole array, whatever the batch size"
+        )
     elif record.sightings("validation"):
         batch = f", with a batch of {shape[0]}" if len(shape) > 1 else ""
         summary += f", in validation{batch}"
         cure = (
-            "If training uses smaller batches, the validation data is not batched as the training"
-            " data is: batch it the same way, or pass validation_batch_size to fit."
+            "If training uses smaller batches, the validation data is not batched like the training"
+            " data: batch it the same way, or pass validation_batch_size to fit."
         )
         finding = _with(finding, "phase: Keras's test function, which validates and evaluates")
     else:
@@ -122,7 +124,9 @@ def _missing_libraries(finding: Finding, record: Record) -> Finding:
         return finding
     finding = replace(finding, summary=f"TensorFlow cannot load {listed(names)}")
     needed = [name for name in record.values("loader-error", "needed") if name not in names]
-    return _with(finding, f"absent: the loader misses {listed(needed)}") if needed else finding
+    return (
+        _with(finding, f"missing: the loader cannot find {listed(needed)}") if needed else finding
+    )
 
 
 def _cudnn_versions(finding: Finding, record: Record) -> Finding:

@@ -39,8 +39,8 @@ def _finding(root: RootCause, record: Record, line_numbers: bool) -> Finding:
         summary = summary or f"{cause.title} (likely, but not proved)"
         evidence.append(
             Doubt(
-                f"unsure: the log cannot tell this from {listed(lead.could_be)};"
-                f" `{lead.settled_by}` can, where the log was made"
+                f"unsure: the log does not rule out {listed(lead.could_be)};"
+                f" to find out, use `{lead.settled_by}` where the log was written"
             )
         )
     if lead.note:

@@ -44,7 +44,7 @@ def test_a_hook_that_does_not_fit_is_left_out_and_named(tmp_path):
     stand_in_tensorflow(tmp_path, "class Graph: pass")
     watched = watch(tmp_path, "import tensorflow; print('trained')")
     assert (watched.done.returncode, watched.done.stdout) == (0, "trained\n")
-    assert "operations does not fit TensorFlow 9.0.0" in watched.check("graph-growth")["reason"]
+    assert "operations does not support TensorFlow 9.0.0" in watched.check("graph-growth")["reason"]
     assert "No fault" not in watched.report["headline"]
 
 

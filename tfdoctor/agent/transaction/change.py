@@ -78,7 +78,7 @@ class Transaction:
         self._stage = "The download"
         say("Resolving and downloading. Nothing is changed yet.")
         actions = [list(map(operations.prepare, step["operations"])) for step in job["steps"]]
-        self._stage = "Keeping the earlier files"
+        self._stage = "The backup"
         before = observe(job["old_python"], Runner(self._variables))
         write_undo(self._folder, self._sources)
         backup = Backup(self._folder, environment)
@@ -103,7 +103,7 @@ class Transaction:
     def _make_folder(self) -> None:
         if Backup.found_in(self._folder):
             way_back = command_text(undo_words(self._folder))
-            raise Failure(f"an earlier fix was cut short. Go back first, with: {way_back}")
+            raise Failure(f"an earlier fix was interrupted. Undo it first, with: {way_back}")
         shutil.rmtree(self._folder, ignore_errors=True)  # what a killed download left
         self._has_folder = True
         os.mkdir(self._folder)
@@ -120,7 +120,7 @@ class Transaction:
         megabytes = max(1, round(backup.size() / 1e6))
         os.rename(self._folder, folder)
         say(f"To undo it, even without a network: {command_text(undo_words(folder))}")
-        say(f"The earlier files take {megabytes} MB. To free that space, delete {folder}")
+        say(f"The backup takes {megabytes} MB. To free that space, delete {folder}")
         return folder
 
     def _go_back(self) -> None:
@@ -131,12 +131,12 @@ class Transaction:
             shutil.rmtree(os.path.join(self._folder, "downloads"), ignore_errors=True)
             self._remove_uvs_lock()
             if backup:
-                say("Going back.")
+                say("Undoing the fix.")
                 _undo(backup, was_killed=False)
                 return
             shutil.rmtree(self._folder, ignore_errors=True)
             if self._has_begun:
-                say(f"tfdoctor cannot go back, because {self._folder} has been deleted.")
+                say(f"tfdoctor cannot undo the fix, because {self._folder} has been deleted.")
                 return
         say("Nothing was changed: the environment is as it was.")
 
@@ -157,7 +157,7 @@ def undo(folder: str) -> int:
                 if folder != unfinished:
                     if Backup.found_in(unfinished):
                         way_back = command_text(undo_words(unfinished))
-                        raise Failure(f"a later fix was cut short. First run: {way_back}")
+                        raise Failure(f"a later fix was interrupted. First run: {way_back}")
                     shutil.rmtree(unfinished, ignore_errors=True)
                     os.rename(folder, unfinished)  # so that a kill from here on is noticed
                 made_environment = os.path.exists(os.path.join(unfinished, _MADE_BY_US))
@@ -192,7 +192,7 @@ def _undo(backup: Backup, was_killed: bool) -> bool:
     try:
         notes = go_back(backup, was_killed)
     except (Failure, OSError) as error:
-        say(f"tfdoctor: going back did not finish: {_reason(error)}.")
+        say(f"tfdoctor: the undo did not finish: {_reason(error)}.")
         say(f"To try again: {command_text(undo_words(backup.folder))}")
         return False
     edited = os.path.join(backup.folder, EDITED)
@@ -205,10 +205,7 @@ def _undo(backup: Backup, was_killed: bool) -> bool:
         with suppress(FileNotFoundError):
             os.remove(os.path.join(backup.folder, name))
     shutil.rmtree(backup.folder, ignore_errors=True)
-    say(
-        "tfdoctor went back: the fix is undone"
-        + ("." if notes else ", and the environment is as it was.")
-    )
+    say("The fix is undone" + ("." if notes else ", and the environment is as it was."))
     for note in notes:
         say(note)
     return True

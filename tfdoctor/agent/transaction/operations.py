@@ -59,7 +59,8 @@ class Operations:
             guilty = guilty_among(likely, others, self._unpacked, self._job["python"], self._runner)
             if not guilty and operation["is_only_a_guess"] and len(self._job["steps"]) == 1:
                 raise Failure(
-                    "TensorFlow fails with the earlier versions too, so none is the cause"
+                    "TensorFlow fails with the earlier versions too, so none of these packages "
+                    "is the cause"
                 )
             wanted = [*(text for text in wanted if text not in likely), *(guilty or likely)]
             self._write_bounds({name_in(text) for text in likely if text not in wanted})

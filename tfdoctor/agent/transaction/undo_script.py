@@ -10,7 +10,7 @@ from .common import write_safely
 
 _UNDO_SCRIPT = """\
 #!/bin/sh
-# Takes back a fix by tfdoctor. It needs no network. Run it with: sh undo.sh
+# Undoes a fix by tfdoctor. It needs no network. Run it with: sh undo.sh
 folder=$(dirname -- "$0")
 for python in "$folder"/../../bin/python {pythons} python3; do
     if "$python" -I -S -c 'import json, subprocess, zipfile' 2>/dev/null; then

@@ -46,7 +46,7 @@ def _without_later_work(backup: Backup, changes: Data) -> Data:
     ]
     notes += [
         f"{record.name} was installed later, and uses {name}, which goes back to version "
-        f"{packages[name]['before']}. Run pip check to see whether they still fit."
+        f"{packages[name]['before']}. Run pip check to see whether they are still compatible."
         for record in later
         for name in sorted({*record.requires} & packages.keys() - replaced)
         if packages[name].get("before") not in (None, packages[name].get("after"))

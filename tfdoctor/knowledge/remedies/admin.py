@@ -59,22 +59,25 @@ def remove_linux_driver(snapshot: Snapshot) -> Advice:
     }
     command = by_family.get(os_family(snapshot) or "")
     text = (
-        "remove the Linux driver's packages from this distribution, and keep only Windows' driver"
+        "remove the Linux driver's packages from this distribution, and keep only the Windows "
+        "driver"
     )
     return Advice(text, "admin", (("sudo", *command), ("sudo", "ldconfig")) if command else ())
 
 
 def reboot_for_driver(snapshot: Snapshot) -> Advice:
     if wsl_version(snapshot):
-        return Advice("restart WSL, so that it takes up Windows' driver", "windows", _RESTART_WSL)
+        return Advice("restart WSL, so that it loads the Windows driver", "windows", _RESTART_WSL)
     return Advice("reboot, so that the updated kernel module is loaded", "admin", (_REBOOT,))
 
 
 def restart_driver(snapshot: Snapshot) -> Advice:
     if wsl_version(snapshot):
-        return Advice("restart WSL; if that fails, update Windows' driver", "windows", _RESTART_WSL)
+        return Advice(
+            "restart WSL; if that fails, update the Windows driver", "windows", _RESTART_WSL
+        )
     if on_windows(snapshot):
-        return Advice("restart Windows; if that fails, install NVIDIA's driver afresh", "admin")
+        return Advice("restart Windows; if that fails, reinstall NVIDIA's driver", "admin")
     text = "read the NVRM lines of the kernel log, then reboot"
     return Advice(text, "admin", (("sudo", "dmesg", "--level=err,warn"), _REBOOT))
 

@@ -162,12 +162,12 @@ def remove_shadowing_path(snapshot: Snapshot, path: str) -> list[Remedy]:
             for p in (snapshot.variable("LD_PRELOAD") or "").replace(":", " ").split()
             if p != path
         ]
-        return [SetVariable(f"take {path} out of LD_PRELOAD", "LD_PRELOAD", ":".join(kept) or None)]
+        return [SetVariable(f"remove {path} from LD_PRELOAD", "LD_PRELOAD", ":".join(kept) or None)]
     if not entries or claimants(snapshot, path):
         return []
     next_in_line = _also_in_the_way(snapshot, path)
     entries += tuple(entry for each in next_in_line for entry in path_entries(snapshot, each))
-    text = f"take {listed(map(dirname, (path, *next_in_line)))} off LD_LIBRARY_PATH"
+    text = f"remove {listed(map(dirname, (path, *next_in_line)))} from LD_LIBRARY_PATH"
     if source.kind == "module":
         text += f" (module unload {source.name})"
     return [EditPath(text, "LD_LIBRARY_PATH", drop=entries)]

@@ -97,7 +97,9 @@ def install_tensorflow(
     text = f"install {listed(choice.requirements, 4)}" + "".join(f"; {c}" for c in choice.caveats)
     foreign, gutted = _other_cuda_wheels(snapshot, choice)
     if foreign:
-        remedies.append(Remove(f"uninstall the other CUDA's wheels: {listed(foreign, 3)}", foreign))
+        remedies.append(
+            Remove(f"uninstall the wheels of another CUDA version: {listed(foreign, 3)}", foreign)
+        )
     remedies.append(
         Install(
             text,
@@ -135,7 +137,7 @@ def _same_build_again(snapshot: Snapshot, build: Build) -> list[Remedy]:
     # An index may have another build under the same name and version, or none at all.
     if package is None or package.from_url or build.flavour == "rocm":
         first = f"uninstall {listed(others)}, then " if others else ""
-        return [Advice(f"{first}install {special_build(snapshot)} again, from where it came")]
+        return [Advice(f"{first}install {special_build(snapshot)} again, from its original source")]
     remedies: list[Remedy] = [Remove(f"uninstall {listed(others)}", others)] if others else []
     pin = f"{package.name}=={package.version}"
     return [*remedies, Install(f"reinstall {package}", (pin,), (package.name,))]
@@ -188,7 +190,9 @@ def make_wheels_loadable(
             for file in (
                 f"lib{name}{tail}.so.{suffix}" for tail in ("", *(f"_{p}" for p in parts))
             ):
-                text = f"link the libraries that {version} misses into a folder that it searches"
+                text = (
+                    f"link the libraries that {version} cannot find into a folder that it searches"
+                )
                 yield Link(text, f"{folder(name)}/lib/{file}", f"{site}/{defect.link_into}/{file}")
 
 

@@ -42,7 +42,7 @@ def render(audit: Audit, options: RenderOptions) -> str:
         *cells,
         "</div>",
         *(f'<p class="hint">{inert(note)}</p>' for note in wording.ignored(audit)),
-        "<h2>Groups of like nodes</h2>",
+        "<h2>Groups of similar nodes</h2>",
         *(part for group in audit.groups for part in _group(group)),
         f'<p class="hint">Made by tfdoctor {__version__}.</p>',
         '<dialog aria-labelledby="name"><form method="dialog"><h2 id="name"></h2>'

@@ -16,7 +16,7 @@ def render(audit: Audit, options: RenderOptions) -> str:
     layout = options.layout
     states = [(wording.LABELS[state], fold(names)) for state, names in audit.by_state().items()]
     if odd := audit.healthy_but_odd():
-        states.append(("of those, odd", fold(odd)))
+        states.append(("healthy but different", fold(odd)))
     blocks = [
         [layout.paint(line, "bold") for line in layout.wrap(wording.headline(audit))],
         layout.table(states) if len(states) > 1 else [],

@@ -23,7 +23,7 @@ LABELS: dict[State, str] = {
     "healthy": "healthy",
 }
 _SHARED_DISK = (
-    "Beware: if the environment is on a shared disk, the steps that need no admin change it for "
+    "Warning: if the environment is on a shared disk, the steps that need no admin change it for "
     "the other nodes too."
 )
 
@@ -33,7 +33,7 @@ def headline(audit: Audit) -> str:
     counts = [f"{len(states[state])} {LABELS[state]}" for state in states]
     sentence = f"{counted(len(audit.nodes), 'node')}: {listed(counts)}."
     if odd := len(audit.healthy_but_odd()):
-        sentence += f" Of the healthy, {counted(odd, 'differs', 'differ')} from the rest."
+        sentence += f" Of the healthy nodes, {counted(odd, 'differs', 'differ')} from the rest."
     return sentence + (" The audit was interrupted." if audit.interrupted else "")
 
 

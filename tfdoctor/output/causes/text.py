@@ -17,10 +17,10 @@ def render(listing: CauseList, options: RenderOptions) -> str:
 
 def rows(cause: Cause) -> list[tuple[str, str]]:
     every = [
-        ("kind", f"{cause.severity}, in the scope {cause.scope}, of the group {cause.group}"),
+        ("kind", f"severity {cause.severity}, scope {cause.scope}, group {cause.group}"),
         ("why", cause.why),
         ("fix", cause.fix),
-        ("no use", cause.does_not_work),
+        ("does not help", cause.does_not_work),
     ]
     return [(label, text) for label, text in every if text]
 
@@ -30,7 +30,7 @@ def _index(causes: Iterable[Cause], layout: Layout) -> str:
     for group, members in groupby(causes, lambda cause: cause.group):
         lines += [layout.paint(layout.wrap(group)[0], "bold")]
         lines += [*layout.table(((cause.id, cause.title) for cause in members), 31), ""]
-    return "\n".join([*lines, "For one of them in full: tfdoctor checks ID\n"])
+    return "\n".join([*lines, "For the details of one: tfdoctor checks ID\n"])
 
 
 def _entry(cause: Cause, layout: Layout) -> str:

@@ -41,7 +41,7 @@ def render(comparison: Comparison, options: RenderOptions) -> str:
     if not any(blocks[1:]) and comparison.is_reliable:
         blocks.append(["No difference was found."])
     if comparison.unknown:
-        blocks.append(layout.wrap(f"Beware: {'; '.join(comparison.unknown)}."))
+        blocks.append(layout.wrap(f"Warning: {'; '.join(comparison.unknown)}."))
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 

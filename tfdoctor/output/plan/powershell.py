@@ -39,7 +39,7 @@ try {
 
 def render(plan: Plan, options: RenderOptions) -> str:
     lines = [_comment(f"tfdoctor's plan for {plan.python or 'this machine'}.")]
-    lines += [_comment(r"Run it in PowerShell (.\FILE.ps1); its variables then hold there.")]
+    lines += [_comment(r"Run it in PowerShell (.\FILE.ps1); its variables are then set there.")]
     lines += [_comment(f"{cause}: {summary}") for cause, summary in plan.reasons.items()]
     lines += ["", "$tfdoctor_fix = {"]
     job = job_for(plan)
@@ -49,13 +49,13 @@ def render(plan: Plan, options: RenderOptions) -> str:
         lines += [*(f"    {line}" for line in body), ""]
     for number, step in enumerate(plan.steps, 1):
         body = [_comment(heading(plan, number, step))]
-        body += [_comment(f"Beware: {warning}") for warning in step.warnings]
+        body += [_comment(f"Warning: {warning}") for warning in step.warnings]
         for action in step.actions:
             if step in plan.runnable and step.is_for_the_shell(action):
                 body.append(command_line(action, checked=True))
             else:
                 body.append(_comment(f"    {command_line(action)}"))
-        body += [_comment(f"To make it last: {line}") for line in lasting_lines(step)]
+        body += [_comment(f"To make it permanent: {line}") for line in lasting_lines(step)]
         if number > 1:
             lines.append("")
         lines += [f"    {line}" for line in body]

@@ -47,13 +47,13 @@ def render(plan: Plan, options: RenderOptions) -> str:
         lines += [*(f"    {line}" for line in body), ""]
     for number, step in enumerate(plan.steps, 1):
         body = [comment(heading(plan, number, step))]
-        body += [comment(f"Beware: {warning}") for warning in step.warnings]
+        body += [comment(f"Warning: {warning}") for warning in step.warnings]
         for action in step.actions:
             if step in plan.runnable and step.is_for_the_shell(action):
                 body.append(f"{_only_once(action)} || return 1")
             else:
                 body.append(comment(f"    {command_line(action)}"))
-        body += [comment(f"To make it last: {line}") for line in lasting_lines(step)]
+        body += [comment(f"To make it permanent: {line}") for line in lasting_lines(step)]
         lines += [*(f"    {line}" for line in body), ""]
     if not plan.steps:
         lines.append(f"    {comment('There is nothing to fix.')}")

@@ -9,7 +9,7 @@ from tfdoctor.output.plan.wording import heading
 
 _HOW = "\nTo carry it out: tfdoctor fix --apply{0}\nFor a script:    tfdoctor fix --format sh{0}\n"
 _HOW_ON_WINDOWS = (
-    "\nThe commands are PowerShell's. For a script: tfdoctor fix --format powershell{0}\n"
+    "\nThe commands are for PowerShell. For a script: tfdoctor fix --format powershell{0}\n"
 )
 
 
@@ -39,10 +39,10 @@ def laid_out(plan: Plan, layout: Layout) -> str:
         for warning in step.warnings:
             lines += [
                 layout.paint(line, "warning")
-                for line in layout.wrap(warning, "   beware:  ", " " * 12)
+                for line in layout.wrap(warning, "   warning: ", " " * 12)
             ]
         # Commands are never wrapped, so that they can be copied.
         lines += [f"     {printable(line)}" for line in commands(plan, step)]
         if lasting := lasting_lines(plan, step):
-            lines += ["   to make it last:", *(f"     {printable(line)}" for line in lasting)]
+            lines += ["   to make it permanent:", *(f"     {printable(line)}" for line in lasting)]
     return "\n".join(lines) + "\n"

@@ -3,8 +3,8 @@
 from tfdoctor.fix.plan import Plan, Step
 
 ABOUT_THE_TRANSACTION = (
-    "The steps that change packages and files run as one transaction. It downloads first and keeps",
-    "the earlier files. It goes back if a step fails or if TensorFlow is worse afterwards.",
+    "The steps that change packages and files run as one transaction. It downloads first and makes",
+    "a backup. It undoes the changes if a step fails or if TensorFlow works worse afterwards.",
     "The comments below show what each of these steps does.",
 )
 ABOUT_THE_PROGRAM = "The rest of this file is the transaction's program. REQUEST holds the steps."

@@ -19,7 +19,7 @@ def render(details: ReleaseDetails, options: RenderOptions) -> str:
         ("Libraries", ", ".join(needs.sonames)),
         *(("Limit", text) for text in needs.limits),
         *(("Defect", text) for text in needs.defects),
-        *(("Unsuited", f"it {text}") for text in release.obstacles),
+        *(("Problem", f"it {text}") for text in release.obstacles),
         *(("Note", text) for text in (release.install.notes if release.install else ())),
     ]
     lines = [layout.paint(f"TensorFlow {release.version}", "bold"), *layout.table(rows)]

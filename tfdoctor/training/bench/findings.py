@@ -136,7 +136,7 @@ def _oversubscription(outcome: Outcome) -> Finding | None:
         "thread-oversubscription",
         describe_excess(setting, threads, cpus) if setting else flood,
         [
-            f"as set: {_pace(first)}",
+            f"first run: {_pace(first)}",
             f"rerun: {_pace(rerun)}, with {settings}",
             *build_evidence(threads),
         ],

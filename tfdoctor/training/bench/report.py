@@ -78,12 +78,14 @@ def _why_unchecked(name: str, outcome: Outcome, baseline: Sequence[DeviceResult]
     if name == "host-memory-leak" and not results[0].heap_by_epoch:
         return "the heap can be read only from glibc's malloc"
     if name == "slower-than-baseline" and not any(counterpart(r, baseline) for r in results):
-        return "the baseline has no result for this device and work" if baseline else "no baseline"
+        return (
+            "the baseline has no result for this device and workload" if baseline else "no baseline"
+        )
     compared = [
         each for r in results if (earlier := counterpart(r, baseline)) for each in (r, earlier)
     ]
     if name == "slower-than-baseline" and any(each.was_crowded for each in compared):
-        return "other work kept the CPUs busy, in this run or in the baseline's"
+        return "other work kept the CPUs busy, in this run or in the baseline run"
     return None
 
 
@@ -97,7 +99,7 @@ def _facts(outcome: Outcome, baseline: Sequence[DeviceResult]) -> Iterator[Row]:
         yield result.device, result.device_name or "model unknown"
         yield from ((f"  {label}", text) for label, text in _device_rows(result, earlier))
         if baseline and not earlier:
-            yield "  baseline", "has no result for this device and work"
+            yield "  baseline", "has no result for this device and workload"
 
 
 def _device_rows(result: DeviceResult, earlier: DeviceResult | None) -> Iterator[Row]:

@@ -22,8 +22,8 @@ _OPTIONAL = ("batches", "generators", "calls", "variables")
 _LINUX_ONLY = ("worker-leak", "thread-oversubscription", "host-memory-leak")
 _TOO_SHORT = "the run was too short to tell growth from warm-up"
 NO_HOOK = (
-    "no Python process both imported TensorFlow and loaded the hook; python -E, -I and -S keep it"
-    " out, and so can a container or a script: put `tfdoctor run --` right before its `python`"
+    "no Python process both imported TensorFlow and loaded the hook; python -E, -I and -S block the"
+    " hook, and so can a container or a script: put `tfdoctor run --` directly before `python`"
 )
 
 
@@ -47,8 +47,8 @@ def _reason(cause_id: str, history: History) -> str | None:
             return f"the hook on {hook} turned itself off ({latest.turned_off[hook]})"
         if hook not in latest.installed and hook not in _OPTIONAL:
             if cause_id == "oversized-batch" and not may_have_trained:
-                return "Keras was not loaded, or its hook does not fit this version"
-            return f"the hook on {hook} does not fit TensorFlow {latest.tensorflow}"
+                return "Keras was not loaded, or its hook does not support this version"
+            return f"the hook on {hook} does not support TensorFlow {latest.tensorflow}"
     if cause_id != "oversized-tensor" and not latest.steps:
         return "no step of training was seen"
     if cause_id == "worker-leak" and latest.rounds < FEWEST_ROUNDS:

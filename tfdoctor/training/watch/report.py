@@ -42,7 +42,7 @@ def _check(name: str, watcher: Watcher, findings: Sequence[Finding]) -> CheckRes
     elif name == "host-memory-leak" and any(
         isinstance(line, HeapGrowth) for found in findings for line in found.evidence
     ):
-        reason = reason or "the heap grows, and another finding has the cause"
+        reason = reason or "the heap grows, and another finding names the cause"
     return CheckResult(name, "skipped" if reason else "passed", reason)
 
 
@@ -51,7 +51,7 @@ def _ending(watcher: Watcher) -> str:
     if status is None:
         return f"The program is still running after {took}."
     if watcher.was_killed_for_memory():
-        return f"The program was killed for memory after {took}."
+        return f"The program was killed for lack of memory after {took}."
     if status < 0:
         name = next((each.name for each in signal.Signals if each == -status), f"signal {-status}")
         return f"The program was ended by {name} after {took}."
@@ -90,7 +90,10 @@ def _blind_spots(watcher: Watcher, checks: Sequence[CheckResult]) -> Rows:
     rows = [("not checked", f"{listed(names)}: {reason}") for reason, names in skipped.items()]
     if watcher.spool is None:
         rows.append(
-            ("not hooked", "no temporary folder could be made; set TMPDIR to one with room")
+            (
+                "not hooked",
+                "no temporary folder could be made; set TMPDIR to a folder with free space",
+            )
         )
     if watcher.log and not watcher.log.is_read:
         rows.append(("not read", "standard error, which is closed or goes to a device"))

@@ -22,7 +22,7 @@ from tfdoctor.training.watch.timeline import Sample, new_timeline
 
 # TensorFlow warns of these in healthy programs too, and the hook counts what really happens.
 _ONLY_SUSPECTED = {
-    "function-retracing": "TensorFlow warns of retracing, but no function kept on being traced",
+    "function-retracing": "TensorFlow warns of retracing, but no function was traced repeatedly",
     "worker-leak": "TensorFlow warns of multiprocessing, but no workers piled up",
 }
 _MOST_PROCESSES = 64

@@ -31,7 +31,8 @@ class Context:
             return []
         return [
             Forecast(
-                f"forecast: at this rate the {size(self.room)} left run out in {duration(left)}"
+                f"forecast: at this rate the remaining {size(self.room)} will run out in "
+                f"{duration(left)}"
             )
         ]
 

@@ -21,7 +21,9 @@ FEWEST_STEPS = 8
 _LEAST_PER_EPOCH = MIB  # healthy programs stay under half of this
 _PLAINLY_MUCH = 256 * MIB
 _MARGIN = 1.15
-_UNCOLLECTED = "unsure: earlier models explain this, and may be waiting for the garbage collector"
+_UNCOLLECTED = (
+    "unsure: earlier models can explain this; they may be waiting for the garbage collector"
+)
 _COLLECT = Advice("Call gc.collect() after each trial, which frees the dropped models.", "program")
 
 
@@ -53,9 +55,11 @@ def host_memory_leak(history: History, context: Context) -> Judgement | None:
     if history.latest.rebuilds >= FEWEST_EPOCHS:
         evidence.append(f"models: {history.latest.rebuilds} models or sessions were made")
     elif in_tensors:
-        evidence.append("cause: tensors are kept; no graph or trace count grows with them")
+        evidence.append("cause: tensors are kept; the graph and the number of traces do not grow")
     else:
-        evidence.append("cause: unknown; no graph, trace count or set of workers grows with it")
+        evidence.append(
+            "cause: unknown; the graph and the numbers of traces and workers do not grow"
+        )
     sure = _is_sure(history, growth, unit, context)
     return Judgement(finding("host-memory-leak", summary, evidence), sure)
 

@@ -12,7 +12,9 @@ _FAR_LARGER = 8
 _COSTLY = 128 * MIB
 _COSTLY_BY_ACCIDENT = 16 * MIB
 # The catalogue's words are about Keras's default, which has no part in a size that was chosen.
-_EACH_LAYER_HOLDS_IT = "Each layer's output is held for the whole batch, so memory grows with it."
+_EACH_LAYER_HOLDS_IT = (
+    "Each layer's output is held for the whole batch, so a larger batch needs more memory."
+)
 _SMALLER_BATCHES = "Validate in batches of about the size that training uses."
 
 
@@ -29,7 +31,7 @@ def _judge_conversion(conversion: Conversion, context: Context) -> Judgement | N
         return None
     evidence = [f"shape: {list(conversion.shape)}"] if conversion.shape else []
     if large:
-        evidence.append(f"at hand: {size(max(room, 0))} of {kind}")
+        evidence.append(f"available: {size(max(room, 0))} of {kind}")
     if fatal:
         evidence.append("outcome: memory ran out during this conversion")
     summary = f"An array of {size(conversion.size)} is turned into one tensor"
