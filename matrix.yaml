@@ -18,7 +18,7 @@ sources:
 # One row per minor release, oldest first, for the Linux x86_64 CUDA build.
 #   patches   every final version, oldest first
 #   python    the Pythons that the newest patch has wheels for
-#   cudnn     the version compiled against: the same major, and this minor or later, will do
+#   cudnn     the version compiled against: the same major, with this minor or later, works
 #   tensorrt  the end of libnvinfer's soname, if the build uses it
 #   targets   sm_XY is machine code for compute capability X.Y; compute_XY adds PTX
 releases:
@@ -87,7 +87,7 @@ platforms:
   macos-x86_64: "<2.17,!=2.15.0.post1"
   macos-arm64: ">=2.13,!=2.15.0.post1"
 
-# How releases differ in behaviour, each with the releases that it holds for.
+# How releases differ in behaviour, each with the releases that it applies to.
 traits:
   gpu-build-is-separate: "<2.1"         # the CUDA build is the tensorflow-gpu distribution
   links-the-driver: "<1.14"             # it cannot be imported without libcuda
@@ -152,7 +152,7 @@ toolkits:
      sonames: {cudart: "13", cublas: "13", cufft: "12", curand: "10", cusolver: "12", cusparse: "12"}}
 
 # GPU generations, oldest first. Each starts at `capability` and ends where the next one starts.
-# `cuda` and `cudnn` are the versions that serve it; `models` are names for `tfdoctor matrix --gpu`.
+# `cuda` and `cudnn` are the versions that support it; `models` are names for `tfdoctor matrix --gpu`.
 gpus:
   - {name: Kepler, capability: "3.5", cuda: "<12", cudnn: "<8.9", last_driver: "470", source: cudnn-matrix,
      models: {"3.5": K20 K40, "3.7": K80}}
@@ -199,8 +199,8 @@ import_needs: {absl-py: absl, astor: astor, astunparse: astunparse, flatbuffers:
                ml-dtypes: ml_dtypes, numpy: numpy, opt-einsum: opt_einsum, packaging: packaging,
                protobuf: google.protobuf, requests: requests, six: six, termcolor: termcolor,
                typing-extensions: typing_extensions, wrapt: wrapt}
-# Where the rule above, or its absence, is wrong for some releases, or for some Pythons. A needed
-# package may have to be in `versions`, and is not needed where the module that it `stands_in_for` exists.
+# Exceptions to `import_needs` for some releases or some Pythons. A needed package may have to be in
+# `versions`. It is not needed if the module that it replaces (`stands_in_for`) exists.
 import_exceptions:
   - {tensorflow: ">=2.22", package: astunparse, needed: false, source: imports}
   - {tensorflow: ">=2.16,<2.19", python: ">=3.12", package: setuptools, needed: true, module: setuptools,
@@ -214,7 +214,7 @@ import_exceptions:
   - {tensorflow: "<2.1", package: keras-preprocessing, needed: true, module: keras_preprocessing,
      source: imports}
 
-# Faults of single releases. `unreachable` libraries cure with a link in the folder `link_into`.
+# Faults of single releases. A link in the folder `link_into` fixes each `unreachable` library.
 defects:
   - {tensorflow: "==2.16.1", text: its search path reaches only one of its own CUDA wheels, source: wheels,
      unreachable: cublas cublasLt cufft cusolver cusparse cudnn, link_into: nvidia/cuda_runtime/lib}
@@ -225,7 +225,7 @@ defects:
 
 # Companions that must have TensorFlow's own minor version.
 same_minor: tensorflow-text tf-keras
-# Other companions: each minor version, and the TensorFlow that it serves.
+# Other companions: each minor version, and the TensorFlow that it supports.
 companions:
   tensorflow-addons: {"0.16": ">=2.6,<2.9", "0.17": ">=2.7,<2.10", "0.18": ">=2.8,<2.11", "0.19": ">=2.9,<2.12",
                       "0.20": ">=2.10,<2.13", "0.21": ">=2.11,<2.14", "0.22": ">=2.12,<2.15", "0.23": ">=2.13,<2.16"}
@@ -233,7 +233,7 @@ companions:
   tensorflow-probability: {"0.15": ">=2.7", "0.16": ">=2.8", "0.17": ">=2.9", "0.18": ">=2.10", "0.19": ">=2.11",
                            "0.20": ">=2.12", "0.21": ">=2.13", "0.22": ">=2.14", "0.23": ">=2.15",
                            "0.24": ">=2.16", "0.25": ">=2.18"}
-# Each minor version of Apple's tensorflow-metal, and the TensorFlow that it serves.
+# Each minor version of Apple's tensorflow-metal, and the TensorFlow that it supports.
 metal: {"0.1": "==2.5.*", "0.2": "==2.6.*", "0.3": "==2.7.*", "0.4": "==2.8.*", "0.5": "==2.9.*",
         "0.6": "==2.10.*", "0.7": "==2.11.*", "0.8": "==2.12.*", "1.0": "==2.13.*", "1.1": ">=2.14,<2.18",
         "1.2": ">=2.18,<2.20"}
@@ -247,7 +247,7 @@ conda_forge:
   cpu: 2.6 2.7 2.8 2.9 2.10 2.11 2.12 2.13 2.14 2.15 2.16 2.17 2.18 2.19
   cuda: {"2.6": "11.2", "2.7": "11.2", "2.8": "11.2", "2.9": "11.2", "2.10": "11.2", "2.11": "11.2", "2.12": "11.2",
          "2.13": "11.8", "2.14": "11.8", "2.15": "12.0", "2.16": "12.0", "2.17": "12.0", "2.18": "12.8", "2.19": "12.8"}
-  # Its name for a Python distribution, where PyPI's is unknown to it or means another package.
+  # conda-forge's name for a package, where the PyPI name is missing there or means another one.
   names: {flatbuffers: python-flatbuffers, ml-dtypes: ml_dtypes, opt-einsum: opt_einsum,
           typing-extensions: typing_extensions}
 

@@ -17,7 +17,7 @@ _IN_ORDER = (
     "gpu-hardware-fault",
     "driver-init-failed",
 )
-# These can hold beside a hidden GPU, and their cure is needed as well.
+# These can occur together with a hidden GPU, and then both need a fix.
 _INDEPENDENT = {
     "driver-too-old": ("gpu-hidden-by-env",),
     "gpu-hidden-by-env": ("wsl-linux-driver", "stub-libcuda", "driver-library-not-visible"),
@@ -32,6 +32,5 @@ def earlier_than(cause: str) -> tuple[str, ...]:
 def cuinit_line(driver: Driver) -> str:
     if driver.init is None:
         return f"loader: {driver.library.error if driver.library else 'unknown'}"
-    return f"cuda: cuInit returned {driver.init}" + (
-        f" ({driver.init_name})" if driver.init_name else ""
-    )
+    name = f" ({driver.init_name})" if driver.init_name else ""
+    return f"cuda: cuInit returned {driver.init}{name}"

@@ -1,4 +1,4 @@
-"""What several modules of checks ask first."""
+"""Preconditions and helpers that several modules of checks share."""
 
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 # With any of these, the files in place say nothing reliable about the build.
 DAMAGED_INSTALL = ("conflicting-tensorflow-installs", "install-corrupted")
-UNSOUND_INSTALL = (*DAMAGED_INSTALL, "pip-over-conda")
+UNRELIABLE_INSTALL = (*DAMAGED_INSTALL, "pip-over-conda")
 
 
 def known(value: T | None, what: str) -> T:
@@ -55,5 +55,5 @@ def live_step(live: Live) -> str:
 
 
 def severity_if_gpu_needed(snapshot: Snapshot, severity: Severity = "error") -> Severity:
-    """What would cost a GPU is only worth a note on a machine without one, such as a login node."""
+    """A GPU fault is only `info` on a machine without a GPU, such as a login node."""
     return severity if gpu_wanted(snapshot) else "info"

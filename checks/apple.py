@@ -15,7 +15,7 @@ from tfdoctor.knowledge.facts.packages import installed
 from tfdoctor.knowledge.matrix import load_matrix
 from tfdoctor.knowledge.releases import Machine, install_for, suitable_versions
 
-from ._shared import UNSOUND_INSTALL, any_build, known
+from ._shared import UNRELIABLE_INSTALL, any_build, known
 
 _METAL = "tensorflow-metal"
 # Some pairs outside Apple's table work. But TensorFlow 2.18 renamed symbols that earlier plugins
@@ -46,20 +46,22 @@ def x86_build_on_arm(snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
-@check("metal-plugin-mismatch", needs=("packages",), unless=("x86-build-on-arm", *UNSOUND_INSTALL))
+@check(
+    "metal-plugin-mismatch", needs=("packages",), unless=("x86-build-on-arm", *UNRELIABLE_INSTALL)
+)
 def metal_plugin_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     _require_macos(snapshot)
     build, metal, pairs = any_build(snapshot), installed(snapshot, _METAL), load_matrix().metal
     if metal is None:
         raise Skip(f"{_METAL} is not installed")
-    serves = known(pairs.get(minor_of(metal.version)), f"which TensorFlow {metal} supports")
-    if satisfies(build.version, serves):
+    supported = known(pairs.get(minor_of(metal.version)), f"which TensorFlow {metal} supports")
+    if satisfies(build.version, supported):
         return
-    summary = f"{metal} is for TensorFlow{serves}, and this is {build.version}"
-    remedies = _pair_up(snapshot, build)
+    summary = f"{metal} is for TensorFlow{supported}, and this is {build.version}"
+    remedies = _mismatch_remedies(snapshot, build)
     live = snapshot.live
-    outgrown = numbers(build.version)[:2] >= _STRICT_FROM
-    if outgrown or (live and "metal_plugin" in (live.run.error or "")):
+    is_too_new = numbers(build.version)[:2] >= _STRICT_FROM
+    if is_too_new or (live and "metal_plugin" in (live.run.error or "")):
         yield finding("metal-plugin-mismatch", summary, [], remedies, effect="import-fails")
     elif not (live and live.imported):
         yield finding(
@@ -105,11 +107,11 @@ def gpu_not_found(snapshot: Snapshot) -> Iterator[Finding]:
         return
     if metal is None and snapshot.tensorflow and snapshot.tensorflow.plugins:
         raise Skip("another plugin may provide a GPU")
-    lack = f"{metal} found none" if metal else f"on a Mac, TensorFlow needs {_METAL} to use one"
+    problem = f"{metal} found none" if metal else f"on a Mac, TensorFlow needs {_METAL} to use one"
     remedies = [] if metal else _metal_for(snapshot, build)
     yield finding(
         "gpu-not-found",
-        f"A GPU was expected, and {lack}",
+        f"A GPU was expected, and {problem}",
         remedies=remedies or [Advice(f"use a Python and a Mac that {_METAL} supports")],
         why="TensorFlow reaches a Mac's GPU only through Apple's plugin.",
     )
@@ -120,7 +122,7 @@ def _require_macos(snapshot: Snapshot) -> None:
         raise Skip("this is not macOS")
 
 
-def _pair_up(snapshot: Snapshot, build: Build) -> list[Remedy]:
+def _mismatch_remedies(snapshot: Snapshot, build: Build) -> list[Remedy]:
     paired = _metal_for(snapshot, build)
     text = f"uninstall {_METAL}, and work on the CPU"
     return [*paired, Remove(text, (_METAL,), alternative=bool(paired))]
@@ -129,10 +131,12 @@ def _pair_up(snapshot: Snapshot, build: Build) -> list[Remedy]:
 def _metal_for(snapshot: Snapshot, build: Build) -> list[Remedy]:
     """The plugin for this TensorFlow, or else the last plugin with a TensorFlow that suits it."""
     pairs = load_matrix().metal
-    fitting = [version for version, serves in pairs.items() if satisfies(build.version, serves)]
+    fitting = [
+        version for version, supported in pairs.items() if satisfies(build.version, supported)
+    ]
     version = (fitting or list(pairs))[-1]
     if platform_of(snapshot) != "macos-arm64" and numbers(version) >= (1,):
-        return []  # the plugins from 1.0 on are for Apple silicon alone
+        return []  # the plugins from 1.0 on are only for Apple silicon
     requirement = f"{_METAL}=={version}.*"
     if fitting:
         return [Install(f"install {requirement}", (requirement,))]

@@ -42,7 +42,7 @@ def keras_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     if not keras_3:
         return
     wanted = f"=={minor_of(build.version)}.*"
-    users = [
+    need_keras_2 = [
         str(package)
         for name, versions in load_matrix().need_keras_2.items()
         if (package := installed(snapshot, name)) and satisfies(package.version, versions)
@@ -51,9 +51,9 @@ def keras_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
         summary = f"{tf_keras} is incompatible with {build.name}"
     elif tf_keras is None and legacy:
         summary = f"{_LEGACY} is set, but tf-keras is not installed, so tf.keras will not load"
-    elif tf_keras is None and users:
-        need = "needs" if len(users) == 1 else "need"
-        summary = f"{listed(users)} {need} Keras 2 (tf-keras) beside Keras 3"
+    elif tf_keras is None and need_keras_2:
+        need = "needs" if len(need_keras_2) == 1 else "need"
+        summary = f"{listed(need_keras_2)} {need} Keras 2 (tf-keras) beside Keras 3"
     else:
         return
     remedies = _install_companion(snapshot, build, "tf-keras", wanted)
@@ -82,12 +82,14 @@ def addon_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
             summary = f"pip's {package} was built for PyPI's TensorFlow, and this one is conda's"
             advice = Advice(f"install TensorFlow and {name} with the same tool, pip or conda")
             yield finding("addon-version-mismatch", summary, [], [advice], severity="warning")
-    for name, serves in matrix.companions.items():
+    for name, supported_by_minor in matrix.companions.items():
         package = installed(snapshot, name)
-        served = serves.get(minor_of(package.version)) if package else None
-        if served and not satisfies(build.version, served):
+        supported = supported_by_minor.get(minor_of(package.version)) if package else None
+        if supported and not satisfies(build.version, supported):
             fitting = [
-                version for version, each in serves.items() if satisfies(build.version, each)
+                version
+                for version, each in supported_by_minor.items()
+                if satisfies(build.version, each)
             ]
             remedies = [
                 NoSafeFix(
@@ -96,12 +98,12 @@ def addon_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
             ]
             if fitting:
                 remedies = _install_companion(snapshot, build, name, f"=={fitting[-1]}.*")
-            summary = f"{package} supports TensorFlow {served}, not {build.version}"
+            summary = f"{package} supports TensorFlow {supported}, not {build.version}"
             yield finding("addon-version-mismatch", summary, [], remedies, severity="warning")
 
 
 def _install_companion(snapshot: Snapshot, build: Build, name: str, specifier: str) -> list[Remedy]:
-    """Companions require `tensorflow` by name, so an installer may replace or overlay this one."""
+    """Companions require `tensorflow` by name, so an installer may replace or overwrite it."""
     package = build.distribution
     if package and package.name == "tensorflow" and not build.conda:
         return [

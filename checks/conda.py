@@ -68,7 +68,7 @@ def pip_over_conda(snapshot: Snapshot) -> Iterator[Finding]:
         and snapshot.conda
         and build.folder.startswith(snapshot.conda.prefix)
     ):
-        # pip's is the one that the user chose last, and the one that runs.
+        # Keep pip's TensorFlow: the user installed it last, and it is the one that runs.
         yield finding(
             "pip-over-conda",
             f"pip's {package} replaced the files of conda's TensorFlow {record.version}",
@@ -77,12 +77,12 @@ def pip_over_conda(snapshot: Snapshot) -> Iterator[Finding]:
         )
         return
     for name in _REPLACEABLE if build.conda else ():
-        replacement, theirs = pip_replacement(snapshot, name), conda_package(snapshot, name)
-        if replacement and theirs:
+        replacement, conda_record = pip_replacement(snapshot, name), conda_package(snapshot, name)
+        if replacement and conda_record:
             yield finding(
                 "pip-over-conda",
-                f"pip's {replacement} replaced the files of conda's {name} {theirs.version}",
-                [f"conda lists: {describe(theirs)}"],
+                f"pip's {replacement} replaced the files of conda's {name} {conda_record.version}",
+                [f"conda lists: {describe(conda_record)}"],
                 change_package(snapshot, name, allowed_range(snapshot, name)),
             )
 
@@ -94,9 +94,9 @@ def mixed_conda_channels(snapshot: Snapshot) -> Iterator[Finding]:
     if family is None:
         raise Skip(f"unknown: the channel of {record.name} ({record.unreadable or record.channel})")
     records = filter(None, (conda_package(snapshot, name) for name in _NATIVE))
-    strangers = [each for each in records if channel_family(each) not in (None, family)]
-    if build.conda and strangers:
-        names = [each.name for each in strangers]
+    other_channel = [each for each in records if channel_family(each) not in (None, family)]
+    if build.conda and other_channel:
+        names = [each.name for each in other_channel]
         remedies: list[Remedy] = [
             CondaInstall(
                 f"install {listed(names)} from {family}, with strict channel priority",
@@ -113,8 +113,8 @@ def mixed_conda_channels(snapshot: Snapshot) -> Iterator[Finding]:
         yield finding(
             "mixed-conda-channels",
             f"TensorFlow comes from {family}, but {listed(names)} from "
-            f"{channel_family(strangers[0])}",
-            [f"package: {describe(each)}" for each in (record, *strangers[:4])],
+            f"{channel_family(other_channel[0])}",
+            [f"package: {describe(each)}" for each in (record, *other_channel[:4])],
             remedies,
         )
 

@@ -46,29 +46,34 @@ _CONTAINER_FLAGS = {
 def driver_unresponsive(snapshot: Snapshot) -> Iterator[Finding]:
     build = installed_build(snapshot)
     sections: dict[str, Driver | Nvml | None] = {"CUDA": snapshot.driver, "NVML": snapshot.nvml}
-    dead = {
+    failed_runs = {
         name: each.run
         for name, each in sections.items()
         if each and each.run.died and not is_slow_to_open(each)
     }
-    if not dead:
+    if not failed_runs:
         return
-    first = next(iter(dead.values()))
+    first = next(iter(failed_runs.values()))
     damaged = [copy for copy in search_order(snapshot, "libcuda.so.1")[:1] if copy.problem]
-    unhidden = [remedy for copy in damaged for remedy in remove_shadowing_path(snapshot, copy.path)]
-    unhidden = unhidden or _own_copy_away(snapshot, sections[next(iter(dead))])
+    path_fixes = [
+        remedy for copy in damaged for remedy in remove_shadowing_path(snapshot, copy.path)
+    ]
+    path_fixes = path_fixes or _remove_shadowing_copy(snapshot, sections[next(iter(failed_runs))])
     hung = first.state == "timeout"
-    fatal = "CUDA" in dead or (build is not None and build.has("needs-nvml"))
-    slow = Advice("if the driver is only slow to start, try a larger --timeout", alternative=True)
-    refuted = hung and snapshot.live is not None and bool(snapshot.live.gpus)
+    fatal = "CUDA" in failed_runs or (build is not None and build.has("needs-nvml"))
+    host_fixes = [admin.restart_driver(snapshot)]
+    if hung:
+        text = "if the driver is only slow to start, try a larger --timeout"
+        host_fixes.append(Advice(text, alternative=True))
+    tensorflow_saw_gpus = hung and snapshot.live is not None and bool(snapshot.live.gpus)
     yield finding(
         "driver-unresponsive",
         f"The NVIDIA driver {'hung' if hung else 'crashed'} in {first.step}",
-        [f"{name.lower()}: {run.step}: {run.ending}" for name, run in dead.items()]
+        [f"{name.lower()}: {run.step}: {run.ending}" for name, run in failed_runs.items()]
         + [f"file: {copy.path} is damaged ({copy.problem})" for copy in damaged],
-        unhidden or [admin.restart_driver(snapshot), *([slow] if hung else [])],
-        severity="error" if fatal and not refuted else "warning",
-        scope="environment" if unhidden else "host",
+        path_fixes or host_fixes,
+        severity="error" if fatal and not tensorflow_saw_gpus else "warning",
+        scope="environment" if path_fixes else "host",
         effect="no-gpus" if fatal and not hung else None,
     )
 
@@ -80,7 +85,7 @@ def driver_unresponsive(snapshot: Snapshot) -> Iterator[Finding]:
     not_on=(*WITHOUT_CUDA, WINDOWS),
 )
 def stub_libcuda(snapshot: Snapshot) -> Iterator[Finding]:
-    driver = _with_cards(snapshot)
+    driver = _driver_if_gpu_present(snapshot)
     library = known(driver.library, "which libcuda loads")
     path = library.path or next((c.path for c in search_order(snapshot, library.soname)), "")
     placeholder = (
@@ -105,7 +110,10 @@ def stub_libcuda(snapshot: Snapshot) -> Iterator[Finding]:
     not_on=WITHOUT_CUDA,
 )
 def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
-    driver, kernel = _with_cards(snapshot), known(snapshot.kernel, "the kernel's modules")
+    driver, kernel = (
+        _driver_if_gpu_present(snapshot),
+        known(snapshot.kernel, "the kernel's modules"),
+    )
     nvml = snapshot.nvml.init if snapshot.nvml else None
     signs_of_life = kernel.module_version or kernel.device_nodes or nvml in (0, _NVML_MISMATCH)
     if driver.run.refusal:
@@ -133,7 +141,7 @@ def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
     not_on=(*WITHOUT_CUDA, WINDOWS),
 )
 def driver_library_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
-    driver, build, nvml = _with_cards(snapshot), installed_build(snapshot), snapshot.nvml
+    driver, build, nvml = _driver_if_gpu_present(snapshot), installed_build(snapshot), snapshot.nvml
     module = snapshot.kernel.module_version if snapshot.kernel else None
     release = release_in_name(driver.library)
     differs = bool(driver.init and module and release and module != release)
@@ -143,7 +151,7 @@ def driver_library_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     library = nvml.library if nvml and not cuda_fails else driver.library
     path = (library and library.path) or ""
     others = copies_of(snapshot, library.soname if library else "")
-    unhidden = (
+    path_fixes = (
         remove_shadowing_path(snapshot, path) if any(copy.path != path for copy in others) else []
     )
     fatal = bool(driver.init) or (build is not None and build.has("needs-nvml"))
@@ -162,9 +170,9 @@ def driver_library_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
         "driver-library-mismatch",
         summary,
         [f"loaded: {library.real_path if library else None}", code],
-        unhidden or [for_the_admin],
+        path_fixes or [for_the_admin],
         severity="error" if fatal else "warning",
-        scope="environment" if unhidden else "host",
+        scope="environment" if path_fixes else "host",
         effect="no-gpus" if fatal else None,
     )
 
@@ -176,7 +184,7 @@ def driver_library_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     not_on=(*WITHOUT_CUDA, WINDOWS),
 )
 def driver_library_not_visible(snapshot: Snapshot) -> Iterator[Finding]:
-    driver, build = _with_cards(snapshot), installed_build(snapshot)
+    driver, build = _driver_if_gpu_present(snapshot), installed_build(snapshot)
     library = known(driver.library, "which libcuda loads")
     if library.loaded:
         if not (build and build.flavour == "cuda" and build.has("needs-nvml")):
@@ -185,22 +193,22 @@ def driver_library_not_visible(snapshot: Snapshot) -> Iterator[Finding]:
         if library.loaded:
             return
     path = next((copy.path for copy in search_order(snapshot, library.soname)), "")
-    sound = [copy for copy in copies_of(snapshot, library.soname) if not copy.problem]
+    intact = [copy for copy in copies_of(snapshot, library.soname) if not copy.problem]
     container = snapshot.host.container if snapshot.host else None
     remedies: list[Remedy] = [admin.install_driver_libraries(snapshot)]
     if not was_not_found(library):
         remedies = remove_shadowing_path(snapshot, path) or remedies
-    elif sound:
-        folder = dirname(min(sound, key=lambda c: not c.path.startswith(WSL_DRIVER_FOLDER)).path)
+    elif intact:
+        folder = dirname(min(intact, key=lambda c: not c.path.startswith(WSL_DRIVER_FOLDER)).path)
         remedies = [EditPath(f"put {folder} on LD_LIBRARY_PATH", "LD_LIBRARY_PATH", (folder,))]
     elif container in _CONTAINER_FLAGS:
         more = " and NVIDIA_DRIVER_CAPABILITIES=compute,utility" if "-ml" in library.soname else ""
         remedies = [Advice(_CONTAINER_FLAGS[container or ""] + more)]
-    needer = f", which {build.name} needs" if build and "-ml" in library.soname else ""
+    needed_by = f", which {build.name} needs" if build and "-ml" in library.soname else ""
     yield finding(
         "driver-library-not-visible",
-        f"The driver is running, but this process cannot load {library.soname}{needer}",
-        [f"loader: {library.error}", *(f"found: {copy.path}" for copy in sound[:2])],
+        f"The driver is running, but this process cannot load {library.soname}{needed_by}",
+        [f"loader: {library.error}", *(f"found: {copy.path}" for copy in intact[:2])],
         remedies,
         effect="no-gpus",
     )
@@ -213,7 +221,7 @@ def driver_library_not_visible(snapshot: Snapshot) -> Iterator[Finding]:
     not_on=(*WITHOUT_CUDA, WINDOWS),
 )
 def fabric_manager_not_ready(snapshot: Snapshot) -> Iterator[Finding]:
-    driver = _with_cards(snapshot)
+    driver = _driver_if_gpu_present(snapshot)
     if driver.init == _NOT_READY:
         start = ("sudo", "systemctl", "enable", "--now", "nvidia-fabricmanager")
         text = f"start the fabric manager, in the driver's version ({driver_version(snapshot)})"
@@ -232,7 +240,7 @@ def fabric_manager_not_ready(snapshot: Snapshot) -> Iterator[Finding]:
     not_on=(*WITHOUT_CUDA, WINDOWS),
 )
 def driver_uvm_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
-    driver = _with_cards(snapshot)
+    driver = _driver_if_gpu_present(snapshot)
     nodes = snapshot.kernel.device_nodes if snapshot.kernel else {}
     if driver.init == _UNKNOWN and not wsl_version(snapshot):
         node = "exists" if "/dev/nvidia-uvm" in nodes else "is missing"
@@ -255,7 +263,7 @@ def driver_uvm_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
     not_on=WITHOUT_CUDA,
 )
 def driver_init_failed(snapshot: Snapshot) -> Iterator[Finding]:
-    driver, build, nvml = _with_cards(snapshot), installed_build(snapshot), snapshot.nvml
+    driver, build, nvml = _driver_if_gpu_present(snapshot), installed_build(snapshot), snapshot.nvml
     if cuinit_lacks_room(snapshot):
         raise Skip("process-limit-too-low comes first")
     if driver.init:
@@ -265,13 +273,13 @@ def driver_init_failed(snapshot: Snapshot) -> Iterator[Finding]:
         evidence = f"nvml: nvmlInit returned error {nvml.init}"
     else:
         return
-    unhidden = _own_copy_away(snapshot, driver if driver.init else nvml)
+    path_fixes = _remove_shadowing_copy(snapshot, driver if driver.init else nvml)
     yield finding(
         "driver-init-failed",
         summary,
         [evidence],
-        unhidden or [admin.restart_driver(snapshot)],
-        scope="environment" if unhidden else None,
+        path_fixes or [admin.restart_driver(snapshot)],
+        scope="environment" if path_fixes else None,
         effect="no-gpus",
     )
 
@@ -280,32 +288,36 @@ def driver_init_failed(snapshot: Snapshot) -> Iterator[Finding]:
     "driver-too-old", needs=("driver",), unless=earlier_than("driver-too-old"), not_on=WITHOUT_CUDA
 )
 def driver_too_old(snapshot: Snapshot) -> Iterator[Finding]:
-    driver, build, machine = _with_cards(snapshot), cuda_build(snapshot), Machine.of(snapshot)
+    driver, build, machine = (
+        _driver_if_gpu_present(snapshot),
+        cuda_build(snapshot),
+        Machine.of(snapshot),
+    )
     cuda = known(build.cuda, "the build's CUDA version")
     known(driver.version or machine.driver, "the driver's version")
     if driver_serves(cuda, machine):
         return
     least = least_driver(cuda, machine)
     older = install_tensorflow(snapshot)
-    stuck = any(isinstance(remedy, NoSafeFix) for remedy in older)
-    upgrade = admin.upgrade_driver(snapshot, least, alternative=not stuck)
-    unserved = too_old_for(snapshot, build)
-    if unserved and (upgrade is None or len(unserved) == len(relevant_gpus(snapshot))):
+    no_release_fits = any(isinstance(remedy, NoSafeFix) for remedy in older)
+    upgrade = admin.upgrade_driver(snapshot, least, alternative=not no_release_fits)
+    unsupported = too_old_for(snapshot, build)
+    if unsupported and (upgrade is None or len(unsupported) == len(relevant_gpus(snapshot))):
         raise Skip("gpu-too-old comes first")  # only another release helps, and it suits the driver
-    supports = f"driver: {machine.driver}" + (
-        f", for CUDA up to {driver.version}" if driver.version else ""
-    )
+    supports = f"driver: {machine.driver}"
+    if driver.version:
+        supports += f", for CUDA up to {driver.version}"
     yield finding(
         "driver-too-old",
         f"{build.name} uses CUDA {cuda}, which needs driver {least or 'of that CUDA'} or later",
         [supports],
-        older if upgrade is None else [upgrade] if stuck else [*older, upgrade],
+        older if upgrade is None else [upgrade] if no_release_fits else [*older, upgrade],
         effect="first-use-fails" if driver.init == 0 else "no-gpus",
     )
 
 
-def _own_copy_away(snapshot: Snapshot, section: Driver | Nvml | None) -> list[Remedy]:
-    """Where this user's path puts another file before the system's, the host is not to blame."""
+def _remove_shadowing_copy(snapshot: Snapshot, section: Driver | Nvml | None) -> list[Remedy]:
+    """If the user's search path shadows the system's library, the host is not at fault."""
     library = section.library if section else None
     if library is None or library.path is None:
         return []
@@ -314,7 +326,7 @@ def _own_copy_away(snapshot: Snapshot, section: Driver | Nvml | None) -> list[Re
     return remove_shadowing_path(snapshot, library.path) if hides else []
 
 
-def _with_cards(snapshot: Snapshot) -> Driver:
+def _driver_if_gpu_present(snapshot: Snapshot) -> Driver:
     driver = known(snapshot.driver, "the driver")
     if not card_count(snapshot):
         raise Skip("this machine has no NVIDIA GPU")

@@ -29,9 +29,11 @@ _SLOWDOWNS = {0x08: "hardware slowdown", 0x20: "heat", 0x40: "heat", 0x80: "the 
 @check("gpu-held-by-other-process", needs=("driver", "nvml"))
 def gpu_held_by_other_process(snapshot: Snapshot) -> Iterator[Finding]:
     cuda_build(snapshot)
-    twins = [nvml_twin(snapshot, gpu) for gpu in listed_gpus(snapshot)]
+    from_nvml = [nvml_twin(snapshot, gpu) for gpu in listed_gpus(snapshot)]
     gpus = [
-        gpu for gpu in twins if gpu and gpu.memory and gpu.memory_free is not None and not gpu.mig
+        gpu
+        for gpu in from_nvml
+        if gpu and gpu.memory and gpu.memory_free is not None and not gpu.mig
     ]
     if not gpus:
         raise Skip("no GPU's memory could be read")
@@ -49,17 +51,17 @@ def gpu_held_by_other_process(snapshot: Snapshot) -> Iterator[Finding]:
         chosen = SetVariable(text, "CUDA_VISIBLE_DEVICES", ",".join(gpu.uuid or "" for gpu in free))
         remedies = [chosen, *as_alternative(remedies)]
     full = _is_locked(first) or (first.memory_free or 0) < _LEAST_TO_START
+    evidence = [f"also: GPU {gpu.index} has {size(gpu.memory_free or 0)} free" for gpu in held[1:]]
+    if _is_locked(first):
+        evidence.append("mode: exclusive, so only one process may use it")
+    for process in processes[:5]:
+        memory = f", {size(process.memory)}" if process.memory else ""
+        evidence.append(f"held by: {process.name or 'process'} (pid {process.pid}){memory}")
     yield finding(
         "gpu-held-by-other-process",
         f"GPU {first.index} ({first.name}) is in use: {size(first.memory_free or 0)} of "
         f"{size(first.memory or 0)} is free",
-        [f"also: GPU {gpu.index} has {size(gpu.memory_free or 0)} free" for gpu in held[1:]]
-        + (["mode: exclusive, so only one process may use it"] if _is_locked(first) else [])
-        + [
-            f"held by: {each.name or 'process'} (pid {each.pid})"
-            + (f", {size(each.memory)}" if each.memory else "")
-            for each in processes[:5]
-        ],
+        evidence,
         remedies,
         severity="error" if full and first is gpus[0] else "warning",
     )
@@ -76,7 +78,7 @@ def gpu_hardware_fault(snapshot: Snapshot) -> Iterator[Finding]:
     if lost in _FAULTS:
         yield finding("gpu-hardware-fault", f"A GPU {_FAULTS[lost or 0]}", [], reset)
     for gpu in gpus:
-        name = f"GPU {gpu.index}" + (f" ({gpu.name})" if gpu.name else "")
+        name = f"GPU {gpu.index} ({gpu.name})" if gpu.name else f"GPU {gpu.index}"
         if gpu.fault in _FAULTS:
             yield finding("gpu-hardware-fault", f"{name} {_FAULTS[gpu.fault or 0]}", [], reset)
         if gpu.uncorrected_errors:

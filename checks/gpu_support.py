@@ -31,21 +31,21 @@ def gpu_too_old(snapshot: Snapshot) -> Iterator[Finding]:
     gpus, targets = _gpus(snapshot), known(build.targets, "what the build was compiled for")
     old = too_old_for(snapshot, build)
     if old:
-        listed_anyway = numbers(old[0].capability) >= LEAST_LISTED
+        evidence = [f"built for: compute capability {targets}"]
+        if numbers(old[0].capability) >= LEAST_LISTED:
+            evidence.append("note: TensorFlow still lists the card, but fails on first use")
+        remedies = install_tensorflow(snapshot)
+        if len(old) < len(gpus):
+            remedies.append(_USE_THE_OTHERS)
         yield finding(
             "gpu-too-old",
             f"{build.name} has no kernels for {_described(old)}",
-            [f"built for: compute capability {targets}"]
-            + (
-                ["note: TensorFlow still lists the card, but fails on first use"]
-                if listed_anyway
-                else []
-            ),
-            [*install_tensorflow(snapshot), *([_USE_THE_OTHERS] if len(old) < len(gpus) else [])],
+            evidence,
+            remedies,
             effect="first-use-fails" if len(old) == len(gpus) else None,
         )
     else:
-        yield from _against_cudnn(snapshot, build, "gpu-too-old", "<")
+        yield from _cudnn_lacks_kernels(snapshot, build, "gpu-too-old", "<")
     ignored = [gpu for gpu in visible_gpus(snapshot) if () < numbers(gpu.capability) < LEAST_LISTED]
     if ignored and not old:
         remedy = NoSafeFix("no release uses this card; the other GPUs are unaffected")
@@ -59,7 +59,7 @@ def gpu_too_new(snapshot: Snapshot) -> Iterator[Finding]:
     gpus, targets = _gpus(snapshot), known(build.targets, "what the build was compiled for")
     new = [gpu for gpu in gpus if targets.fit(gpu.capability or "") in ("ptx", "too-new")]
     if not new:
-        yield from _against_cudnn(snapshot, build, "gpu-too-new", ">")
+        yield from _cudnn_lacks_kernels(snapshot, build, "gpu-too-new", ">")
         return
     capability = new[-1].capability or ""
     fails = targets.fit(capability) != "ptx" or ptx_is_known_to_fail(build.version, capability)
@@ -74,7 +74,7 @@ def gpu_too_new(snapshot: Snapshot) -> Iterator[Finding]:
             Advice(elsewhere, alternative=True),
             *(as_alternative(remedies) if fails else []),
         ]
-    elif not fails:  # it works, so a change of release is the user's call
+    elif not fails:  # it works, so a change of release is the user's decision
         cache = Advice("keep the compiled kernels: export CUDA_CACHE_MAXSIZE=4294967296")
         remedies = [cache, *as_alternative(remedies)]
     outcome = "which is known to fail" if fails else "which is slow at first and may fail"
@@ -103,28 +103,30 @@ def _described(gpus: list[Gpu]) -> str:
     return f"{gpu_names(gpus)} (compute capability {capabilities})"
 
 
-def _against_cudnn(snapshot: Snapshot, build: Build, cause: str, bound: str) -> Iterator[Finding]:
+def _cudnn_lacks_kernels(
+    snapshot: Snapshot, build: Build, cause: str, bound: str
+) -> Iterator[Finding]:
     """The build has kernels for the cards, but the cuDNN that loads may have none."""
     library, matrix = opened(snapshot, "cudnn"), load_matrix()
     version = version_of(snapshot, library) if library and library.loaded else None
     if library is None or version is None or numbers(version)[:1] != numbers(build.cudnn)[:1]:
         return
     ranges = [(gpu, matrix.generation(gpu.capability)) for gpu in _gpus(snapshot)]
-    unserved = [
+    unsupported = [
         gpu
         for gpu, generation in ranges
         if generation
         and generation.cudnn.startswith(bound)
         and not satisfies(version, generation.cudnn)
     ]
-    if unserved:
+    if unsupported:
         yield finding(
             cause,
-            f"cuDNN {version} has no kernels for {_described(unserved)}",
+            f"cuDNN {version} has no kernels for {_described(unsupported)}",
             [f"loaded: {library.path}"],
             _suitable_cudnn(snapshot, build, library.path or ""),
             why="The card is listed, and fails at the first convolution.",
-            effect="first-use-fails" if len(unserved) == len(ranges) else None,
+            effect="first-use-fails" if len(unsupported) == len(ranges) else None,
         )
 
 
@@ -132,9 +134,8 @@ def _suitable_cudnn(snapshot: Snapshot, build: Build, path: str) -> list[Remedy]
     wheel = wheel_name("cudnn", build.cuda)
     pin = wheel_pins(snapshot, build).get(wheel)
     if build.conda or pin is None:
-        spec = f"cudnn>={build.cudnn},{cudnn_pin(build.cudnn or '', Machine.of(snapshot))}".rstrip(
-            ","
-        )
+        for_cards = cudnn_pin(build.cudnn or "", Machine.of(snapshot))
+        spec = f"cudnn>={build.cudnn},{for_cards}".rstrip(",")
         by_hand = Advice(f"install {spec} in the place of {path}")
         return [CondaInstall(f"install {spec}", (spec,)) if build.conda else by_hand]
     return [

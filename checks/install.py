@@ -1,4 +1,4 @@
-"""Whether there is one whole TensorFlow, of the right kind, where Python looks for it."""
+"""Whether there is one complete TensorFlow, of the right kind, where Python looks for it."""
 
 import re
 from collections.abc import Iterator
@@ -35,13 +35,13 @@ from ._platforms import MACOS, ROSETTA
 from ._shared import DAMAGED_INSTALL, any_build, known
 
 # Files that every import reads. Whether another one is needed cannot be told without trying.
-_VITAL = re.compile(
+_NEEDED_TO_IMPORT = re.compile(
     r"tensorflow(_core)?/(__init__\.py|libtensorflow_.*|_api/v\d/__init__\.py|core/framework/.*_pb2\.py"
     r"|python/(_pywrap_(tensorflow_internal|tfe)\..*|lib_pywrap.*|__init__\.py|pywrap_\w+\.py"
     r"|(eager/context|framework/(ops|dtypes)|ops/(array|math|nn|gen_array|gen_math)_ops"
     r"|platform/build_info)\.py))$"
 )
-_MOSTLY_GONE = 0.1
+_FATAL_MISSING_SHARE = 0.1
 
 
 @check(
@@ -76,7 +76,8 @@ def python_version_unsupported(snapshot: Snapshot) -> Iterator[Finding]:
                 "python-version-unsupported",
                 f"{build.name} was built for {listed(built_for)}, and this is Python {minor}",
                 [f"found: {build.folder}"],
-                _off_python_path(snapshot, build.site) or install_tensorflow(snapshot, afresh=True),
+                _remove_from_pythonpath(snapshot, build.site)
+                or install_tensorflow(snapshot, afresh=True),
                 effect="import-fails",
             )
         return
@@ -109,16 +110,16 @@ def disk_mounted_noexec(snapshot: Snapshot) -> Iterator[Finding]:
 def tensorflow_gpu_package_removed(snapshot: Snapshot) -> Iterator[Finding]:
     if any(package.name == "tensorflow-gpu" for package in tensorflow_distributions(snapshot)):
         raise Skip("an old tensorflow-gpu, with real code, is installed")
-    asks = [(str(package), pin) for package, pin in dependants(snapshot, "tensorflow-gpu")]
+    requests = [(str(package), pin) for package, pin in dependants(snapshot, "tensorflow-gpu")]
     for line in known(snapshot.tensorflow, "TensorFlow").requirements_file:
         if found := re.match(r"tensorflow[-_]gpu\b(.*)", line):
-            asks.append(("requirements.txt", found[1].strip()))
-    for asker, pin in asks:
+            requests.append(("requirements.txt", found[1].strip()))
+    for requester, pin in requests:
         if satisfies("2.12.0", pin):
             yield finding(
                 "tensorflow-gpu-package-removed",
-                f"{asker} asks for tensorflow-gpu{pin}, a placeholder that refuses to install",
-                remedies=[Advice(f"make {asker} ask for tensorflow instead")],
+                f"{requester} asks for tensorflow-gpu{pin}, a placeholder that refuses to install",
+                remedies=[Advice(f"make {requester} ask for tensorflow instead")],
                 severity="warning",
             )
 
@@ -130,7 +131,7 @@ def tensorflow_shadowed(snapshot: Snapshot) -> Iterator[Finding]:
         return
     file = facts.imported_file
     culprit = parent(file) if file.endswith("__init__.py") else file
-    remedies = _off_python_path(snapshot, parent(culprit))
+    remedies = _remove_from_pythonpath(snapshot, parent(culprit))
     if (
         not remedies
         and python
@@ -155,16 +156,14 @@ def conflicting_tensorflow_installs(snapshot: Snapshot) -> Iterator[Finding]:
     build = any_build(snapshot)
     if len(build.owners) < 2:
         return
-    winner = build.owners[0]
+    last_installed = build.owners[0]
     lost_gpu = build.flavour == "cpu" and gpu_wanted(snapshot)
     mixed = len({minor_of(owner.version) for owner in build.owners}) > 1
+    cpu_only = ", which has no GPU support" if build.flavour == "cpu" else ""
     yield finding(
         "conflicting-tensorflow-installs",
         f"{listed(map(str, build.owners))} were installed over each other",
-        [
-            f"folder: {build.folder}",
-            f"on top: {winner}" + (", which has no GPU support" if build.flavour == "cpu" else ""),
-        ],
+        [f"folder: {build.folder}", f"on top: {last_installed}{cpu_only}"],
         install_tensorflow(snapshot, afresh=True),
         severity="error" if lost_gpu or mixed else "warning",
         effect="import-may-fail" if mixed else None,
@@ -185,24 +184,31 @@ def install_corrupted(snapshot: Snapshot) -> Iterator[Finding]:
     files = package.files if package else None
     missing = list(files.missing if files else ())
     changed = files.changed if files else ()
-    spoiled = {path: problem for path, problem in snapshot.damaged_files.items() if path in changed}
+    changed_and_damaged = {
+        path: problem for path, problem in snapshot.damaged_files.items() if path in changed
+    }
     damaged |= {path: "the import fails in it" for path in changed if path in _last_frame(snapshot)}
-    if (
-        build and build.conda
-    ):  # its recipes move binaries and vendored code after the RECORD is made
+    # conda's recipes move binaries and vendored code after the RECORD is written.
+    if build and build.conda:
         missing = [path for path in missing if path.endswith(".py") and "/python/" in path]
     if build and snapshot.tensorflow and snapshot.tensorflow.imported_file is None:
         missing.insert(0, "tensorflow/__init__.py")
-    if build and not (damaged or missing or spoiled):
+    if build and not (damaged or missing or changed_and_damaged):
         if changed and not build.conda and not (snapshot.live and snapshot.live.imported):
             yield _edited(build, changed)
         return
-    gone = files.missing_count if files else 0
-    vital = build is None or damaged or any(map(_VITAL.match, [*missing, *spoiled]))
-    mostly = files is not None and gone > _MOSTLY_GONE * (gone + files.intact_count)
-    effect: Effect = "import-fails" if vital or mostly else "import-may-fail"
-    damaged = damaged or dict(list(spoiled.items())[:3])
-    lacks = f"lacks {counted(gone, 'file')} of its own" if gone else "is damaged"
+    missing_count = files.missing_count if files else 0
+    breaks_import = (
+        build is None
+        or damaged
+        or any(map(_NEEDED_TO_IMPORT.match, [*missing, *changed_and_damaged]))
+    )
+    many_missing = files is not None and missing_count > _FATAL_MISSING_SHARE * (
+        missing_count + files.intact_count
+    )
+    effect: Effect = "import-fails" if breaks_import or many_missing else "import-may-fail"
+    damaged = damaged or dict(list(changed_and_damaged.items())[:3])
+    lacks = f"lacks {counted(missing_count, 'file')} of its own" if missing_count else "is damaged"
     yield finding(
         "install-corrupted",
         f"{package or 'TensorFlow'} {lacks}",
@@ -275,7 +281,7 @@ def _no_wheels_for(snapshot: Snapshot) -> str | None:
     return "a free-threaded Python" if python.free_threaded else None
 
 
-def _off_python_path(snapshot: Snapshot, folder: str) -> list[Remedy]:
+def _remove_from_pythonpath(snapshot: Snapshot, folder: str) -> list[Remedy]:
     entries = entries_naming(snapshot, "PYTHONPATH", folder)
     return (
         [EditPath(f"remove {folder} from PYTHONPATH", "PYTHONPATH", drop=entries)]

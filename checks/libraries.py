@@ -63,11 +63,11 @@ def cuda_library_missing(snapshot: Snapshot) -> Iterator[Finding]:
         for soname, libraries in missing.items()
         if (users := [library.soname for library in libraries if library.soname != soname])
     ]
-    evidence += [line for soname in missing for line in _near_misses(snapshot, soname)][:4]
-    severity, effect = _harm(snapshot, build, failed)
+    evidence += [line for soname in missing for line in _lookalike_files(snapshot, soname)][:4]
+    severity, effect = _severity_and_effect(snapshot, build, failed)
     yield finding(
         "cuda-library-missing",
-        f"{build.name} cannot find {listed(missing)}{_unless_no_gpu(snapshot)}",
+        f"{build.name} cannot find {listed(missing)}{_note_if_no_gpu(snapshot)}",
         [*evidence, _searched(snapshot)],
         install_libraries(snapshot, build, map(name_of, missing)),
         severity=severity,
@@ -88,12 +88,12 @@ def cuda_library_unreachable(snapshot: Snapshot) -> Iterator[Finding]:
             why = f"A known defect of {build.version}: {defect.text}."
             remedies += as_alternative(install_tensorflow(snapshot, keep_version=False))
     failed = [library for libraries in unreachable.values() for library in libraries]
-    severity, effect = _harm(snapshot, build, failed)
+    severity, effect = _severity_and_effect(snapshot, build, failed)
     names = [basename(copy.path) for copy in copies]
     yield finding(
         "cuda-library-unreachable",
         f"{build.name} cannot load {listed(names)}, although "
-        f"{'it is' if len(names) == 1 else 'they are'} installed{_unless_no_gpu(snapshot)}",
+        f"{'it is' if len(names) == 1 else 'they are'} installed{_note_if_no_gpu(snapshot)}",
         [*(f"found: {copy.path}" for copy in copies), _searched(snapshot)],
         remedies,
         severity=severity,
@@ -106,14 +106,14 @@ def cuda_library_unreachable(snapshot: Snapshot) -> Iterator[Finding]:
 def cuda_library_broken(snapshot: Snapshot) -> Iterator[Finding]:
     build = cuda_build(snapshot)
     for culprit, failed in library_failures(snapshot).broken.items():
-        severity, effect = _harm(snapshot, build, failed)
+        severity, effect = _severity_and_effect(snapshot, build, failed)
         first = failed[0]
-        outcome = "loader" if first.state == "failed" else "outcome"
-        said = first.error if first.state == "failed" else f"opening {first.soname}: {first.error}"
+        label = "loader" if first.state == "failed" else "outcome"
+        error = first.error if first.state == "failed" else f"opening {first.soname}: {first.error}"
         yield finding(
             "cuda-library-broken",
             f"{build.name} cannot load {listed(library.soname for library in failed)}",
-            [*_blame(snapshot, culprit), f"{outcome}: {said}"],
+            [*_describe_culprit(snapshot, culprit), f"{label}: {error}"],
             replace_file(snapshot, build, culprit.path if culprit else first.soname),
             severity=severity,
             effect=effect,
@@ -139,7 +139,8 @@ def tensorrt_not_found(snapshot: Snapshot) -> Iterator[Finding]:
             f"{others}; only TF-TRT needs it"
         )
     evidence = [f"found: {copy.path}" for copy in present[:3]]
-    evidence += [] if was_not_found(library) else [f"loader: {library.error}"]
+    if not was_not_found(library):
+        evidence.append(f"loader: {library.error}")
     advice = f"nothing, unless you use TF-TRT: then put {library.soname} on LD_LIBRARY_PATH"
     yield finding("tensorrt-not-found", summary, evidence, [Advice(advice)], severity="info")
 
@@ -156,7 +157,7 @@ def nccl_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
         raise Skip("this build has NCCL compiled in")
     if library.was_hindered:
         raise Skip(f"unknown: {library.soname}: {library.error}")
-    # Some releases reach NCCL's wheel from another of their binaries, so a sound copy will do.
+    # Some releases reach NCCL's wheel from another of their binaries, so an intact copy is enough.
     copies = copies_of(snapshot, library.soname)
     if library.loaded or (was_not_found(library) and copies and not copies[0].problem):
         return
@@ -174,7 +175,9 @@ def nccl_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
-def _harm(snapshot: Snapshot, build: Build, failed: Iterable[Library]) -> tuple[Severity, Effect]:
+def _severity_and_effect(
+    snapshot: Snapshot, build: Build, failed: Iterable[Library]
+) -> tuple[Severity, Effect]:
     libraries = snapshot.libraries
     required = libraries.required if libraries else {}
     at_listing = set(required.values())
@@ -194,7 +197,7 @@ def _harm(snapshot: Snapshot, build: Build, failed: Iterable[Library]) -> tuple[
     return severity_if_gpu_needed(snapshot), effect
 
 
-def _unless_no_gpu(snapshot: Snapshot) -> str:
+def _note_if_no_gpu(snapshot: Snapshot) -> str:
     return "" if gpu_wanted(snapshot) else "; that matters only on a machine with a GPU"
 
 
@@ -205,11 +208,13 @@ def _searched(snapshot: Snapshot) -> str:
         f"LD_LIBRARY_PATH ({value or 'unset'})",
         f"TensorFlow's {search.tag} ({counted(len(search.folders), 'folder')})",
     ]
-    return f"searched: {', '.join(places[:: -1 if search.tag == 'RPATH' else 1])}, the system cache"
+    if search.tag == "RPATH":  # unlike RUNPATH, it comes before LD_LIBRARY_PATH
+        places.reverse()
+    return f"searched: {', '.join(places)}, the system cache"
 
 
-def _near_misses(snapshot: Snapshot, soname: str) -> Iterator[str]:
-    """Files that a user could take for the wanted one."""
+def _lookalike_files(snapshot: Snapshot, soname: str) -> Iterator[str]:
+    """Files that a user could mistake for the missing library."""
     stem = soname.partition(".so")[0] + ".so."
     for copy in snapshot.search.copies if snapshot.search else ():
         name = basename(copy.path)
@@ -220,7 +225,7 @@ def _near_misses(snapshot: Snapshot, soname: str) -> Iterator[str]:
             yield f"wrong version: {dirname(copy.path)} holds {name}"
 
 
-def _blame(snapshot: Snapshot, culprit: Copy | None) -> Iterator[str]:
+def _describe_culprit(snapshot: Snapshot, culprit: Copy | None) -> Iterator[str]:
     if culprit is None:
         return
     problem = _PROBLEMS.get(culprit.problem or "")

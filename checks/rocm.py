@@ -1,4 +1,4 @@
-"""Builds for AMD's GPUs, to which NVIDIA's driver and libraries are nothing."""
+"""Builds for AMD's GPUs, which do not use NVIDIA's driver or libraries."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from tfdoctor.knowledge.facts.build import is_rocm
 
 from ._shared import any_build, known
 
-_OF_ROCM = re.compile(r"lib(amd|hip|hsa|roc|rccl|MIOpen)")
+_ROCM_LIBRARY = re.compile(r"lib(amd|hip|hsa|roc|rccl|MIOpen)")
 
 
 @check("rocm-library-missing", needs=("linkage",), unless=("install-corrupted",))
@@ -21,7 +21,7 @@ def rocm_library_missing(snapshot: Snapshot) -> Iterator[Finding]:
     if not is_rocm(snapshot):
         raise Skip("this is not a ROCm build")
     linkage = known(snapshot.linkage, "what TensorFlow links to")
-    failed = [library for library in linkage.failed if _OF_ROCM.match(library.soname)]
+    failed = [library for library in linkage.failed if _ROCM_LIBRARY.match(library.soname)]
     if failed:
         yield finding(
             "rocm-library-missing",

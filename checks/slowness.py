@@ -1,4 +1,4 @@
-"""What gave no answer in time. That is no sign of damage, so nothing is to be reinstalled."""
+"""Steps that timed out. A timeout does not mean damage, so no remedy reinstalls anything."""
 
 from collections.abc import Iterator
 

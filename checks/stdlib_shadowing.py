@@ -45,7 +45,7 @@ def standard_module_hidden(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _harm(snapshot: Snapshot, build: Build, hider: Hider) -> tuple[Effect | None, str | None]:
-    """No evidence means no harm."""
+    """The effect of this shadowing module and its evidence. Both are None if it is harmless."""
     older = hider.module in USED_FROM_2_15 and numbers(build.version) < (2, 15)
     if hider.in_working_folder:
         if hider.lacks:
@@ -61,7 +61,7 @@ def _harm(snapshot: Snapshot, build: Build, hider: Hider) -> tuple[Effect | None
     trials = snapshot.trials
     by_step = {"numpy": trials.numpy, "google": trials.protobuf} if trials else {}
     alone = by_step.get((run.step or "").partition(".")[0])
-    if alone and alone.error:  # that package fails without it too
+    if alone and alone.error:  # that package fails even without the shadowing module
         return None, None
     unsure = run.state == "timeout" or (older and run.step == hider.module)
     evidence = f"tried: `import {run.step}` gave {run.ending.strip().splitlines()[-1][:300]}"
@@ -75,7 +75,7 @@ def _why_first(hider: Hider) -> str:
 
 
 def _remedies(snapshot: Snapshot, tensorflow_site: str | None, hider: Hider) -> list[Remedy]:
-    """Python's own site-packages stays on the path without PYTHONPATH, behind the library."""
+    """Without PYTHONPATH, site-packages is still on the path, after the standard library."""
     own_site = snapshot.python is not None and hider.folder == snapshot.python.site_packages
     name = basename(hider.file)
     rename = ("mv", hider.file, f"{hider.file.removesuffix(name)}my_{name}")

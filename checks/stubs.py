@@ -13,7 +13,7 @@ from tfdoctor.knowledge.facts.packages import installed, requirements
 _WITH_THE_CODE = ("tensorflow-intel", "tensorflow-macos", "tensorflow-cpu-aws")
 
 
-def _left_out(snapshot: Snapshot) -> list[str]:
+def _missing_code_packages(snapshot: Snapshot) -> list[str]:
     stub = installed(snapshot, "tensorflow")
     if stub is None or installed_build(snapshot) or tensorflow_distributions(snapshot):
         return []
@@ -21,9 +21,11 @@ def _left_out(snapshot: Snapshot) -> list[str]:
     return [name + needs[name] for name in _WITH_THE_CODE if name in needs]
 
 
-@platform_variant("tensorflow-not-installed", lambda snapshot: bool(_left_out(snapshot)))
+@platform_variant(
+    "tensorflow-not-installed", lambda snapshot: bool(_missing_code_packages(snapshot))
+)
 def only_the_stub(snapshot: Snapshot) -> Iterator[Finding]:
-    stub, requirement = installed(snapshot, "tensorflow"), _left_out(snapshot)[0]
+    stub, requirement = installed(snapshot, "tensorflow"), _missing_code_packages(snapshot)[0]
     yield finding(
         "tensorflow-not-installed",
         f"{stub} is an empty package here, and {requirement}, which has the code, is not installed",

@@ -70,8 +70,10 @@ def libstdcxx_too_old(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _unloadable(snapshot: Snapshot) -> Iterator[Finding]:
     build, linkage = any_build(snapshot), snapshot.linkage
-    own_check = snapshot.libraries.required.values() if snapshot.libraries else ()
-    failed = [each for each in linkage.failed if each.soname not in own_check] if linkage else []
+    checked_elsewhere = snapshot.libraries.required.values() if snapshot.libraries else ()
+    failed = (
+        [each for each in linkage.failed if each.soname not in checked_elsewhere] if linkage else []
+    )
     for library in failed[:1]:
         summary = f"{build.name} links to {library.soname}, which does not load"
         evidence = [f"loader: {library.error}"]
@@ -126,15 +128,10 @@ def host_out_of_memory(snapshot: Snapshot) -> Iterator[Finding]:
     on_wsl = wsl_version(snapshot) == 2 and memory == host.memory
     if memory >= (_LEAST_WSL_MEMORY if on_wsl else _LEAST_MEMORY):
         return
-    holder = (
-        "WSL2's virtual machine"
-        if on_wsl
-        else "This machine"
-        if memory == host.memory
-        else "This cgroup"
-    )
+    holder = "This machine" if memory == host.memory else "This cgroup"
     remedy = Advice("ask for more memory: --mem for a Slurm job, --memory for a container")
     if on_wsl:
+        holder = "WSL2's virtual machine"
         text = r"raise `memory` under [wsl2] in %UserProfile%\.wslconfig, then restart WSL"
         remedy = Advice(text, "windows", (("wsl", "--shutdown"),))
     elif memory == host.memory and not in_job(snapshot):

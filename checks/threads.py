@@ -26,25 +26,25 @@ _OWN_THREADS = 8  # TensorFlow's, beyond its pools
 def thread_oversubscription(snapshot: Snapshot) -> Iterator[Finding]:
     cpus, build = known(usable_cpus(snapshot), "the number of CPUs"), installed_build(snapshot)
     bounds = cpu_limits(snapshot)
-    have = f"cpus: {cpus}, set by {min(bounds, key=lambda name: bounds[name])}"
-    sane = {_INTRA: cpus, _INTER: 2, **dict.fromkeys(_OPENMP, cpus)}
-    asked = {name: _asked(snapshot, name) for name in sane}
-    over = [name for name in sane if (asked[name] or 0) > max(cpus, sane[name])]
+    cpu_evidence = f"cpus: {cpus}, set by {min(bounds, key=lambda name: bounds[name])}"
+    recommended = {_INTRA: cpus, _INTER: 2, **dict.fromkeys(_OPENMP, cpus)}
+    asked = {name: _requested_count(snapshot, name) for name in recommended}
+    to_set = [name for name in recommended if (asked[name] or 0) > max(cpus, recommended[name])]
     openmp = build is not None and build.uses_openmp
     visible = _pool_size(snapshot)
-    if over:
-        settings = listed(f"{name}={asked[name]}" for name in over)
+    if to_set:
+        settings = listed(f"{name}={asked[name]}" for name in to_set)
         summary = f"More threads are asked for than the {counted(cpus, 'CPU')} here: {settings}"
     elif visible >= 2 * cpus and not asked[_INTRA]:
         pools = [_INTRA, _INTER, "OMP_NUM_THREADS"] if openmp else [_INTRA, _INTER]
-        over = [name for name in pools if not asked[name]]
+        to_set = [name for name in pools if not asked[name]]
         summary = (
             f"TensorFlow will size its thread pools for {visible} CPUs, but may use only {cpus}"
         )
     else:
         return
-    harmless = not openmp and not {_INTRA, _INTER} & set(over)
-    evidence = [have]
+    harmless = not openmp and not {_INTRA, _INTER} & set(to_set)
+    evidence = [cpu_evidence]
     if openmp:
         evidence.append("build: uses OpenMP, so each of its pools starts that many threads")
     if harmless:
@@ -58,7 +58,10 @@ def thread_oversubscription(snapshot: Snapshot) -> Iterator[Finding]:
         "thread-oversubscription",
         summary,
         evidence,
-        [SetVariable(f"set {name} to {sane[name]}", name, str(sane[name])) for name in over],
+        [
+            SetVariable(f"set {name} to {recommended[name]}", name, str(recommended[name]))
+            for name in to_set
+        ],
         severity="info" if harmless else "warning",
     )
 
@@ -68,12 +71,16 @@ def thread_limit_reached(snapshot: Snapshot) -> Iterator[Finding]:
     limits, build = known(snapshot.limits, "the limits"), any_build(snapshot)
     bounds = {"the cgroup's pids.max": limits.tasks, "ulimit -u": limits.user_processes}
     pool = _pool_size(snapshot)
-    intra, inter = _asked(snapshot, _INTRA) or pool, _asked(snapshot, _INTER) or pool
-    team = _asked(snapshot, _OPENMP[0]) or pool
-    # NumPy's BLAS has a pool too, and on an OpenMP build each inter-op thread leads a team.
-    needed = intra + inter + min(team, pool) + _OWN_THREADS
+    intra, inter = (
+        _requested_count(snapshot, _INTRA) or pool,
+        _requested_count(snapshot, _INTER) or pool,
+    )
+    openmp_threads = _requested_count(snapshot, _OPENMP[0]) or pool
+    # NumPy's BLAS has a pool too, and on an OpenMP build each inter-op thread starts its own OpenMP
+    # threads.
+    needed = intra + inter + min(openmp_threads, pool) + _OWN_THREADS
     if build.uses_openmp:
-        needed += inter * (team - 1)
+        needed += inter * (openmp_threads - 1)
     for name, limit in bounds.items():
         if limit is not None and limit < 2 * needed:  # tf.data and Keras' workers come on top
             share = max(1, min(pool, (limit // 2 - _OWN_THREADS) // 3))
@@ -81,13 +88,15 @@ def thread_limit_reached(snapshot: Snapshot) -> Iterator[Finding]:
                 SetVariable(f"set {variable} to {count}", variable, str(count))
                 for variable, count in ((_INTRA, share), (_INTER, 1), (_OPENMP[0], share))
             ]
-            roomy = limit >= 2 * (_OWN_THREADS + 3)
-            raise_it = Advice(f"raise {name} to {4 * needed} or more", "admin", alternative=roomy)
+            fewer_threads_help = limit >= 2 * (_OWN_THREADS + 3)
+            raise_it = Advice(
+                f"raise {name} to {4 * needed} or more", "admin", alternative=fewer_threads_help
+            )
             yield finding(
                 "thread-limit-reached",
                 f"TensorFlow starts about {needed} threads here, and {name} allows {limit}",
                 [f"pools: {intra} intra-op and {inter} inter-op threads"],
-                [*caps, raise_it] if roomy else [raise_it],
+                [*caps, raise_it] if fewer_threads_help else [raise_it],
                 severity="error" if limit < needed else "warning",
             )
 
@@ -99,7 +108,7 @@ def duplicate_openmp_runtime(snapshot: Snapshot) -> Iterator[Finding]:
         [library.real_path or "" for library in snapshot.linkage.openmp] if snapshot.linkage else []
     )
     paths = [*linked, *known(snapshot.trials, "what NumPy loads").openmp]
-    # The loader shares one copy among all who ask by the same name. GNU's runtime has no quarrel.
+    # The loader shares one copy of each name. GNU's runtime does not abort when another is loaded.
     runtimes = {
         re.sub(r"\.so.*", "", basename(p)): p for p in paths if p and "gomp" not in basename(p)
     }
@@ -123,7 +132,7 @@ def duplicate_openmp_runtime(snapshot: Snapshot) -> Iterator[Finding]:
         )
 
 
-def _asked(snapshot: Snapshot, name: str) -> int | None:
+def _requested_count(snapshot: Snapshot, name: str) -> int | None:
     """OpenMP takes a list, one number for each level of nesting."""
     return whole_number((snapshot.variable(name) or "").partition(",")[0])
 

@@ -1,4 +1,4 @@
-"""Limits of the process that keep a sound install from loading."""
+"""Limits of the process that keep a healthy install from loading."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -33,18 +33,18 @@ _NO_IMPORT, _NO_GPUS = "keeps TensorFlow from importing", "keeps TensorFlow from
 
 @check("process-limit-too-low", needs=("limits",))
 def process_limit_too_low(snapshot: Snapshot) -> Iterator[Finding]:
-    """Each kind of sign gives its first finding, and the report merges them."""
+    """The import, the driver and the libraries each give one finding; the report merges them."""
     build, live = installed_build(snapshot), snapshot.live
-    if live and (seen := _seen(snapshot, live)):
+    if live and (seen := _observed_finding(snapshot, live)):
         yield _with_smaller_stack(snapshot, seen)
         return
-    signs = []
+    groups = []
     if build and not (live and live.imported):
-        signs.append(_against_import(snapshot))
-    signs.append(_against_driver(snapshot))
+        groups.append(_import_findings(snapshot))
+    groups.append(_driver_findings(snapshot))
     if build and build.flavour == "cuda":
-        signs.append(_against_libraries(snapshot, build, bool(live and live.gpus is not None)))
-    for found in signs:
+        groups.append(_library_findings(snapshot, build, bool(live and live.gpus is not None)))
+    for found in groups:
         yield from (_with_smaller_stack(snapshot, each) for each in islice(found, 1))
 
 
@@ -60,74 +60,78 @@ def _with_smaller_stack(snapshot: Snapshot, found: Finding) -> Finding:
     )
 
 
-def _seen(snapshot: Snapshot, live: Live) -> Finding | None:
+def _observed_finding(snapshot: Snapshot, live: Live) -> Finding | None:
     refusal = live.run.refusal
     if refusal is None:
         return None
     if not live.imported:
-        return _refused(snapshot, refusal, _NO_IMPORT, "import-fails")
+        return _refusal_finding(snapshot, refusal, _NO_IMPORT, "import-fails")
     if live.gpus is None or (not live.gpus and listed_gpus(snapshot)):
-        return _refused(snapshot, refusal, _NO_GPUS, "no-gpus")
+        return _refusal_finding(snapshot, refusal, _NO_GPUS, "no-gpus")
     if live.run.state == "limited":
-        return _refused(snapshot, refusal, "keeps TensorFlow from training", "first-use-fails")
+        return _refusal_finding(
+            snapshot, refusal, "keeps TensorFlow from training", "first-use-fails"
+        )
     return None
 
 
-def _against_import(snapshot: Snapshot) -> Iterator[Finding]:
+def _import_findings(snapshot: Snapshot) -> Iterator[Finding]:
     for section in (snapshot.linkage, snapshot.trials):
         if section and section.run.refusal:
-            yield _refused(snapshot, section.run.refusal, _NO_IMPORT, "import-fails")
+            yield _refusal_finding(snapshot, section.run.refusal, _NO_IMPORT, "import-fails")
     needs = import_needs(snapshot)
     if names := too_low(snapshot, needs):
-        yield _short(snapshot, names, needs, _NO_IMPORT, "error", "import-fails")
+        yield _predicted_finding(snapshot, names, needs, _NO_IMPORT, "error", "import-fails")
     if names := maybe_too_low(snapshot, needs):
         harm = "may keep TensorFlow from importing"
-        yield _short(snapshot, names, needs, harm, "warning", "import-may-fail")
+        yield _predicted_finding(snapshot, names, needs, harm, "warning", "import-may-fail")
 
 
-def _against_driver(snapshot: Snapshot) -> Iterator[Finding]:
+def _driver_findings(snapshot: Snapshot) -> Iterator[Finding]:
     driver = snapshot.driver
     if driver and cuinit_lacks_room(snapshot):
         harm, evidence = "leaves CUDA no room to start", [cuinit_line(driver)]
         yield limit_too_low(ulimits(snapshot), ["address_space"], harm, evidence, effect="no-gpus")
     for section in (driver, snapshot.nvml):
         if section and section.run.refusal:
-            yield _refused(
+            yield _refusal_finding(
                 snapshot, section.run.refusal, "keeps the driver from loading", "no-gpus"
             )
 
 
-def _against_libraries(snapshot: Snapshot, build: Build, was_listed: bool) -> Iterator[Finding]:
+def _library_findings(snapshot: Snapshot, build: Build, was_listed: bool) -> Iterator[Finding]:
     section, needs = snapshot.libraries, gpu_needs(snapshot)
-    starved = (
+    refused = (
         {name: each for name, each in section.opened.items() if each.refusal} if section else {}
     )
-    if section and (refusal := next((each.refusal for each in starved.values()), None)):
-        sonames = (library.soname for library in starved.values())
-        at_listing = starved.keys() & section.required.keys() or too_low(snapshot, needs)
+    if section and (refusal := next((each.refusal for each in refused.values()), None)):
+        sonames = (library.soname for library in refused.values())
+        at_listing = refused.keys() & section.required.keys() or too_low(snapshot, needs)
         effect: Effect = "no-gpus" if at_listing else "first-use-fails"
         harm = f"leaves {build.name} no room for {listed(sonames, 3)}"
-        yield _refused(snapshot, refusal, harm, effect, severity_if_gpu_needed(snapshot))
+        yield _refusal_finding(snapshot, refusal, harm, effect, severity_if_gpu_needed(snapshot))
     if snapshot.xla and snapshot.xla.run.refusal:
         refusal, harm = snapshot.xla.run.refusal, "keeps ptxas from running"
-        yield _refused(snapshot, refusal, harm, "first-use-fails", severity_if_gpu_needed(snapshot))
+        yield _refusal_finding(
+            snapshot, refusal, harm, "first-use-fails", severity_if_gpu_needed(snapshot)
+        )
     if was_listed or not gpu_wanted(snapshot):
         return
     if names := too_low(snapshot, needs):
-        yield _short(snapshot, names, needs, _NO_GPUS, "error", "no-gpus")
+        yield _predicted_finding(snapshot, names, needs, _NO_GPUS, "error", "no-gpus")
     if names := maybe_too_low(snapshot, needs):
         harm = "may leave no room for CUDA's libraries"
-        yield _short(snapshot, names, needs, harm, "warning", None)
+        yield _predicted_finding(snapshot, names, needs, harm, "warning", None)
 
 
-def _refused(
+def _refusal_finding(
     snapshot: Snapshot, refusal: Refusal, harm: str, effect: Effect, severity: Severity = "error"
 ) -> Finding:
     evidence = [f"seen: {refusal.said}"]
     return limit_too_low(ulimits(snapshot), refusal.limits, harm, evidence, severity, effect)
 
 
-def _short(
+def _predicted_finding(
     snapshot: Snapshot,
     names: list[str],
     needs: Mapping[str, Need],

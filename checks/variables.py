@@ -1,4 +1,4 @@
-"""Environment variables that TensorFlow ignores, or dies of, as they are set."""
+"""Environment variables that TensorFlow ignores, or aborts on, because of their value."""
 
 import re
 from collections.abc import Iterator

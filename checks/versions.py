@@ -41,7 +41,7 @@ def cudnn_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
             f"{build.name} loads cuDNN {version}, but needs {build.cudnn} or a later {need[0]}.x"
         )
     elif other_cuda:
-        summary = _mixed(build, "cudnn", other_cuda)
+        summary = _wrong_cuda_summary(build, "cudnn", other_cuda)
         if numbers(snapshot.driver.version if snapshot.driver else None) >= (other_cuda,):
             severity = "warning"
     else:
@@ -49,7 +49,7 @@ def cudnn_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     yield finding(
         "cudnn-version-mismatch",
         summary,
-        _provenance(snapshot, library),
+        _origin_evidence(snapshot, library),
         replace_file(snapshot, build, library.path),
         severity=severity_if_gpu_needed(snapshot, severity),
         effect="first-use-fails",
@@ -57,7 +57,7 @@ def cudnn_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def mismatched_wheels(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
-    """Loaded files that another CUDA's wheel overwrote, or that are older than and-cuda asks."""
+    """Loaded files from a wheel for another CUDA version, or older than and-cuda requires."""
     pins = wheel_pins(snapshot, build) if build.has("searches-nvidia-wheels") else {}
     for name, library in snapshot.libraries.opened.items() if snapshot.libraries else ():
         wheel = writer(snapshot, library.path, library.real_path)
@@ -68,7 +68,7 @@ def mismatched_wheels(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
         if name == "nccl" and not build.has("loads-nccl"):
             continue
         if other_cuda := _other_cuda(snapshot, build, library):
-            summary = _mixed(build, name, other_cuda)
+            summary = _wrong_cuda_summary(build, name, other_cuda)
         elif not satisfies(wheel.version, floor):
             summary = f"{wheel} is older than the {pin} that {build.name}'s and-cuda extra asks for"
         else:
@@ -76,13 +76,13 @@ def mismatched_wheels(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
         yield finding(
             "dependency-conflict",
             summary,
-            _provenance(snapshot, library),
+            _origin_evidence(snapshot, library),
             replace_file(snapshot, build, library.path),
             severity=severity_if_gpu_needed(snapshot, "warning"),
         )
 
 
-def _mixed(build: Build, name: str, other_cuda: int) -> str:
+def _wrong_cuda_summary(build: Build, name: str, other_cuda: int) -> str:
     return f"{build.name} uses CUDA {build.cuda}, but loads a {title(name)} for CUDA {other_cuda}"
 
 
@@ -92,7 +92,7 @@ def _other_cuda(snapshot: Snapshot, build: Build, library: Library) -> int | Non
     return major[0] if major and build.cuda and major != numbers(build.cuda)[:1] else None
 
 
-def _provenance(snapshot: Snapshot, library: Library) -> Iterator[str]:
+def _origin_evidence(snapshot: Snapshot, library: Library) -> Iterator[str]:
     path = library.path or ""
     yield f"loaded: {path}, from {origin(snapshot, path, library.real_path)}"
     for copy in search_order(snapshot, basename(path)):

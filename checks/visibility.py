@@ -1,4 +1,4 @@
-"""GPUs that work, but that this process is not shown."""
+"""GPUs that work, but that this process cannot see."""
 
 from collections.abc import Iterator
 
@@ -47,7 +47,7 @@ def gpu_hidden_by_env(snapshot: Snapshot) -> Iterator[Finding]:
         if in_job(snapshot)
         else SetVariable(f"unset {_VISIBLE}", _VISIBLE, None)
     )
-    # Where CUDA did not get as far as the variable, only a value that names no GPU is sure.
+    # If CUDA failed before it read the variable, only "" and "-1" are certain to hide the GPUs.
     if driver.init in (_NO_DEVICE, _INVALID_DEVICE) or (driver.init != 0 and value in ("", "-1")):
         if in_job(snapshot) and not _job_has_gpu(snapshot):
             if build and build.flavour == "cpu" and not snapshot.expect_gpu:
@@ -103,25 +103,25 @@ def gpu_too_small(snapshot: Snapshot) -> Iterator[Finding]:
 def gpu_access_denied(snapshot: Snapshot) -> Iterator[Finding]:
     driver = known(snapshot.driver, "the driver")
     nodes = snapshot.kernel.device_nodes if snapshot.kernel else {}
-    closed = [node for node, may_open in nodes.items() if not may_open]
+    denied = [node for node, may_open in nodes.items() if not may_open]
     refused = snapshot.nvml is not None and snapshot.nvml.init in _NVML_DENIED
-    # A scheduler closes the GPUs that a job did not ask for, which is another cause.
-    if driver.init and (closed or refused) and not in_job(snapshot):
-        command = ("ls", "-l", *(closed or ["/dev/nvidiactl"]))
+    # A scheduler denies access to the GPUs that a job did not ask for, which is another cause.
+    if driver.init and (denied or refused) and not in_job(snapshot):
+        command = ("ls", "-l", *(denied or ["/dev/nvidiactl"]))
         yield finding(
             "gpu-access-denied",
-            evidence=[*(f"no access: {node}" for node in closed[:4]), cuinit_line(driver)],
+            evidence=[*(f"no access: {node}" for node in denied[:4]), cuinit_line(driver)],
             remedies=[
                 Advice("add this user to the group that owns the device files", "admin", (command,))
             ],
             effect="no-gpus",
         )
-    for twin in filter(None, (nvml_twin(snapshot, gpu) for gpu in listed_gpus(snapshot))):
-        if twin.compute_mode == _PROHIBITED:
-            command = ("sudo", "nvidia-smi", "-i", str(twin.index), "-c", "DEFAULT")
+    for card in filter(None, (nvml_twin(snapshot, gpu) for gpu in listed_gpus(snapshot))):
+        if card.compute_mode == _PROHIBITED:
+            command = ("sudo", "nvidia-smi", "-i", str(card.index), "-c", "DEFAULT")
             yield finding(
                 "gpu-access-denied",
-                f"GPU {twin.index} is in the compute mode Prohibited",
+                f"GPU {card.index} is in the compute mode Prohibited",
                 remedies=[Advice("set its compute mode to Default", "admin", (command,))],
                 why="In this mode the card is listed, but no process may use it.",
                 scope="host",
@@ -148,7 +148,7 @@ def gpu_not_found(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _job_has_gpu(snapshot: Snapshot) -> bool:
-    """PBS and LSF say so only in the variable: PBS by UUID, and LSF by index.
+    """PBS and LSF show this only in CUDA_VISIBLE_DEVICES: PBS by UUID, and LSF by index.
 
     Users set an index too, so it counts only where the job's cgroup lets NVML see that card.
     """
@@ -161,9 +161,9 @@ def _job_has_gpu(snapshot: Snapshot) -> bool:
 def _request_gpu(snapshot: Snapshot) -> Remedy:
     if snapshot.variable("SLURM_JOB_ID"):
         partition = snapshot.variable("SLURM_JOB_PARTITION")
-        command = ("srun", *([f"--partition={partition}"] if partition else []), "--gres=gpu:1")
+        srun = ("srun", f"--partition={partition}") if partition else ("srun",)
         text = f"request a GPU (#SBATCH --gres=gpu:1), and leave {_VISIBLE} to Slurm"
-        return Advice(text, commands=((*command, "--pty", "bash"),))
+        return Advice(text, commands=((*srun, "--gres=gpu:1", "--pty", "bash"),))
     option = "-l select=1:ngpus=1" if snapshot.variable("PBS_JOBID") else "-gpu num=1"
     return Advice(f"request a GPU ({option}), and leave {_VISIBLE} to the scheduler")
 
@@ -174,7 +174,7 @@ def _is_index(entry: str, cards: int) -> bool:
 
 
 def _names_only_real_gpus(snapshot: Snapshot, value: str) -> bool:
-    """If so, the variable is not why CUDA sees none. CUDA refuses a list with a repeat."""
+    """If so, the variable is not why CUDA sees none. CUDA refuses a list with duplicates."""
     entries, gpus = value.split(","), known_gpus(snapshot)
     first = entries[0].strip()
     by_uuid = len(first) > 4 and any((gpu.uuid or "").startswith(first) for gpu in gpus)

@@ -71,12 +71,12 @@ def msvc_runtime_missing(snapshot: Snapshot) -> Iterator[Finding]:
     install = Advice("install the current Visual C++ Redistributable", "admin", (_REDISTRIBUTABLE,))
     failed = [dll for dll in runtime.values() if not dll.loaded]
     old = [dll for dll in runtime.values() if () < numbers(dll.version) < _CURRENT_RUNTIME]
-    # An old runtime serves many releases, so it is blamed only for an import that has failed.
-    refusal = (snapshot.live and not snapshot.live.imported and snapshot.live.run.error) or ""
+    # An old runtime works with many releases, so it is blamed only for an import that has failed.
+    import_error = (snapshot.live and not snapshot.live.imported and snapshot.live.run.error) or ""
     if failed:
         summary = f"{build.name} cannot load {listed(dll.soname for dll in failed)}"
         evidence = [f"loader: {dll.error}" for dll in failed]
-    elif old and "DLL load failed while importing _pywrap" in refusal:
+    elif old and "DLL load failed while importing _pywrap" in import_error:
         summary = f"{build.name} does not load, most likely because the Visual C++ runtime is old"
         evidence = [f"loaded: {dll.path}, version {dll.version}" for dll in old]
     else:
@@ -173,7 +173,7 @@ def _lacks_gpu(snapshot: Snapshot) -> bool:
 
 
 def _last_with_cuda(snapshot: Snapshot) -> list[Remedy]:
-    """Nothing where that release has no kernels for the cards."""
+    """The last release with CUDA on Windows. Empty if it has no kernels for the cards."""
     choice = choose(replace(Machine.of(snapshot), python=None, wants_gpu=True))
     release = load_matrix().release(choice.version) if isinstance(choice, Choice) else None
     if not (isinstance(choice, Choice) and release):

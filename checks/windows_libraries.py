@@ -33,7 +33,7 @@ _NEEDS_ZLIB = (8, 3)
 class _Failures:
     missing: list[Library] = field(default_factory=list)
     unreachable: dict[Library, str] = field(default_factory=dict)  # with a copy elsewhere
-    broken: dict[Library, str] = field(default_factory=dict)  # with the copy that was met
+    broken: dict[Library, str] = field(default_factory=dict)  # with the copy that Windows found
 
 
 @platform_variant("cuda-library-missing", on_windows, needs=_NEEDS)
@@ -43,9 +43,12 @@ def cuda_library_missing(snapshot: Snapshot) -> Iterator[Finding]:
         names = [dll.soname for dll in missing]
         yield finding(
             "cuda-library-missing",
-            f"{build.name} cannot find {listed(names)}{_unless_no_gpu(snapshot)}",
+            f"{build.name} cannot find {listed(names)}{_note_if_no_gpu(snapshot)}",
             [*list(_other_versions(snapshot, names))[:3], _searched(snapshot)],
-            [*([_LEAVE_THE_STORE] if _is_from_store(snapshot) else []), *_supply(snapshot, build)],
+            [
+                *([_LEAVE_THE_STORE] if _is_from_store(snapshot) else []),
+                *_install_cuda(snapshot, build),
+            ],
             severity=severity_if_gpu_needed(snapshot),
             effect=_effect(snapshot, missing),
         )
@@ -68,7 +71,7 @@ def cuda_library_unreachable(snapshot: Snapshot) -> Iterator[Finding]:
         yield finding(
             "cuda-library-unreachable",
             f"{build.name} cannot load {listed(dll.soname for dll in unreachable)}, although "
-            f"{are} installed{_unless_no_gpu(snapshot)}",
+            f"{are} installed{_note_if_no_gpu(snapshot)}",
             [*(f"found in: {folder}" for folder in folders), _searched(snapshot)],
             remedies,
             severity=severity_if_gpu_needed(snapshot),
@@ -81,7 +84,8 @@ def cuda_library_unreachable(snapshot: Snapshot) -> Iterator[Finding]:
 def cuda_library_broken(snapshot: Snapshot) -> Iterator[Finding]:
     build, broken = cuda_build(snapshot), _failures(snapshot).broken
     for dll, path in list(broken.items())[:1]:
-        evidence = ([f"file: {path}"] if path else []) + [f"loader: {dll.error}"]
+        evidence = [f"file: {path}"] if path else []
+        evidence.append(f"loader: {dll.error}")
         remedies = _replace(snapshot, build, path)
         cudnn = opened(snapshot, "cudnn")
         if was_not_found(dll):
@@ -122,14 +126,17 @@ def _failures(snapshot: Snapshot) -> _Failures:
     for dll in known(snapshot.libraries, "which DLLs load").opened.values():
         if dll.loaded or dll.was_hindered:
             continue
-        met, anywhere = _met(snapshot, dll.soname), _copies(snapshot, dll.soname)
-        if met or not was_not_found(dll):
-            failures.broken[dll] = met[0] if met else ""
+        on_search_path, anywhere = (
+            _copies_on_search_path(snapshot, dll.soname),
+            _copies(snapshot, dll.soname),
+        )
+        if on_search_path or not was_not_found(dll):
+            failures.broken[dll] = on_search_path[0] if on_search_path else ""
         elif anywhere:
             failures.unreachable[dll] = anywhere[0]
         else:
             failures.missing.append(dll)
-    if failures.missing or failures.unreachable:  # those that need one of these fail as well
+    if failures.missing or failures.unreachable:  # DLLs that depend on these fail as well
         failures.broken = {d: path for d, path in failures.broken.items() if not was_not_found(d)}
     return failures
 
@@ -140,17 +147,21 @@ def _copies(snapshot: Snapshot, name: str) -> list[str]:
     return [copy.path for copy in copies if basename(copy.path).lower() == name.lower()]
 
 
-def _met(snapshot: Snapshot, name: str) -> list[str]:
+def _copies_on_search_path(snapshot: Snapshot, name: str) -> list[str]:
     searched = {normcase(folder) for folder in (snapshot.search.folders if snapshot.search else ())}
     return [path for path in _copies(snapshot, name) if normcase(dirname(path)) in searched]
 
 
 def _hidden(snapshot: Snapshot, path: str) -> list[str]:
-    return [other for other in _met(snapshot, basename(path)) if normcase(other) != normcase(path)]
+    return [
+        other
+        for other in _copies_on_search_path(snapshot, basename(path))
+        if normcase(other) != normcase(path)
+    ]
 
 
 def _other_versions(snapshot: Snapshot, names: list[str]) -> Iterator[str]:
-    """One file of each folder that a user could take for the wanted one."""
+    """One file of each folder that a user could mistake for a missing DLL."""
     stems = {re.sub(r"\d+\.dll$", "", name.lower()) for name in names}
     by_folder: dict[str, str] = {}
     for copy in snapshot.search.copies if snapshot.search else ():
@@ -176,7 +187,7 @@ def _searched(snapshot: Snapshot) -> str:
     return "searched: Python's folder, System32, the working folder and PATH"
 
 
-def _unless_no_gpu(snapshot: Snapshot) -> str:
+def _note_if_no_gpu(snapshot: Snapshot) -> str:
     return "" if gpu_wanted(snapshot) else "; that matters only on a machine with a GPU"
 
 
@@ -184,7 +195,7 @@ def _conda_folder(snapshot: Snapshot) -> str:
     return f"{snapshot.conda.prefix if snapshot.conda else ''}\\Library\\bin"
 
 
-def _supply(snapshot: Snapshot, build: Build, again: bool = False) -> list[Remedy]:
+def _install_cuda(snapshot: Snapshot, build: Build, again: bool = False) -> list[Remedy]:
     what = f"CUDA {build.cuda} and cuDNN {build.cudnn}"
     if not (snapshot.conda and build.cuda and build.cudnn):
         return [Advice(f"install NVIDIA's {what}, and put the bin folder of each on PATH")]
@@ -196,7 +207,7 @@ def _supply(snapshot: Snapshot, build: Build, again: bool = False) -> list[Remed
 
 
 def _replace(snapshot: Snapshot, build: Build, path: str) -> list[Remedy]:
-    """Have Windows meet a sound, suitable DLL in the place of this one."""
+    """Make Windows load a working, compatible DLL instead of this one."""
     hidden, on_path = _hidden(snapshot, path), entries_naming(snapshot, "PATH", dirname(path))
     if hidden and on_path and "system32" not in path.lower():
         folder = dirname(hidden[0])
@@ -204,4 +215,5 @@ def _replace(snapshot: Snapshot, build: Build, path: str) -> list[Remedy]:
     in_the_way = [Advice(f"remove {path}, which Windows finds first")] if path else []
     if hidden:
         return [*in_the_way]
-    return [*in_the_way * (not on_path), *_supply(snapshot, build, again=True)]
+    install = _install_cuda(snapshot, build, again=True)
+    return install if on_path else [*in_the_way, *install]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tfdoctor.core.model import Finding
-from tfdoctor.core.remedies import Advice, EditPath
+from tfdoctor.core.remedies import Advice, EditPath, Remedy
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.machine import Driver, Nvml
 from tfdoctor.core.wording import size
@@ -43,27 +43,29 @@ def wsl_linux_driver(snapshot: Snapshot) -> Iterator[Finding]:
             WSL_DRIVER_FOLDER
         ):
             continue
-        own = [
+        wsl_copies = [
             c for c in copies_of(snapshot, library.soname) if c.path.startswith(WSL_DRIVER_FOLDER)
         ]
         # Docker Desktop mounts WSL's own library elsewhere, under its plain name, and it works.
-        is_linux = release_in_name(library) or (own and section.init not in (0, 34, -1))
+        is_linux = release_in_name(library) or (wsl_copies and section.init not in (0, 34, -1))
         if not is_linux or "/stubs/" in (library.real_path or ""):
             continue
-        unhidden = remove_shadowing_path(snapshot, library.path or "")
+        path_fixes = remove_shadowing_path(snapshot, library.path or "")
         folder = f"{WSL_DRIVER_FOLDER}lib"
         first = EditPath(f"put {folder} first on LD_LIBRARY_PATH", "LD_LIBRARY_PATH", (folder,))
+        host_fixes: list[Remedy] = [first] if wsl_copies else []
+        host_fixes.append(admin.remove_linux_driver(snapshot))
         yield finding(
             "wsl-linux-driver",
             f"A Linux driver's {library.soname} hides the one that WSL2 provides",
             [
                 f"loaded: {library.real_path}",
-                *(f"hides: {c.path}" for c in own),
+                *(f"hides: {c.path}" for c in wsl_copies),
                 cuinit_line(driver),
             ],
-            unhidden or [*([first] if own else []), admin.remove_linux_driver(snapshot)],
+            path_fixes or host_fixes,
             severity="error" if section.init != 0 else "warning",
-            scope="environment" if unhidden else "host",
+            scope="environment" if path_fixes else "host",
             effect="no-gpus" if driver.init != 0 else None,
         )
 

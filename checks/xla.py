@@ -37,13 +37,13 @@ _LIBDEVICE = "/nvvm/libdevice/libdevice.10.bc"
     "libdevice-missing", needs=("xla",), unless=_UNLESS, not_on=(*WITHOUT_CUDA, WINDOWS_UNEXAMINED)
 )
 def libdevice_missing(snapshot: Snapshot) -> Iterator[Finding]:
-    build, xla = _subjects(snapshot)
+    build, xla = _build_and_xla(snapshot)
     if xla.libdevice is None:
         roots = [path.removesuffix(_LIBDEVICE) for path in xla.libdevice_elsewhere]
         neither = xla.run.state == "ok" and not any(ptxas.version for ptxas in xla.ptxas)
         what = "libdevice.10.bc or ptxas" if neither else "libdevice.10.bc"
         evidence = [f"found: {path}" for path in xla.libdevice_elsewhere[:2]]
-        yield _absent(snapshot, build, "libdevice-missing", what, evidence, roots)
+        yield _missing_file(snapshot, build, "libdevice-missing", what, evidence, roots)
 
 
 @check(
@@ -53,13 +53,13 @@ def libdevice_missing(snapshot: Snapshot) -> Iterator[Finding]:
     not_on=(*WITHOUT_CUDA, WINDOWS_UNEXAMINED),
 )
 def ptxas_missing(snapshot: Snapshot) -> Iterator[Finding]:
-    build, xla = _subjects(snapshot)
+    build, xla = _build_and_xla(snapshot)
     if xla.run.state != "ok":
         raise Skip(f"unknown: {xla.run.step}: {xla.run.ending}")
     if not any(ptxas.version for ptxas in xla.ptxas):
         evidence = [f"unusable: {ptxas.path} ({ptxas.error})" for ptxas in xla.ptxas]
-        roots = _roots_with_fit_ptxas(snapshot, build, xla)
-        yield _absent(snapshot, build, "ptxas-missing", "ptxas", evidence, roots)
+        roots = _roots_with_usable_ptxas(snapshot, build, xla)
+        yield _missing_file(snapshot, build, "ptxas-missing", "ptxas", evidence, roots)
 
 
 @check(
@@ -69,7 +69,7 @@ def ptxas_missing(snapshot: Snapshot) -> Iterator[Finding]:
     not_on=(*WITHOUT_CUDA, WINDOWS_UNEXAMINED),
 )
 def ptxas_version_unsupported(snapshot: Snapshot) -> Iterator[Finding]:
-    build, xla = _subjects(snapshot)
+    build, xla = _build_and_xla(snapshot)
     rules, working = load_matrix().ptxas, [ptxas for ptxas in xla.ptxas if ptxas.version]
     if not working:
         raise Skip("there is no ptxas")
@@ -77,28 +77,28 @@ def ptxas_version_unsupported(snapshot: Snapshot) -> Iterator[Finding]:
         accepted = f">={rules.oldest_tried},!={rules.rejected}"
         working = [each for each in working if satisfies(each.version or "", accepted)] or working
     used = working[0]
-    if reason := _unfit(snapshot, build, used):
+    if reason := _why_unusable(snapshot, build, used):
         yield finding(
             "ptxas-version-unsupported",
             f"XLA would use ptxas {used.version}, which {reason}",
             [f"file: {used.path}"],
-            _cure(snapshot, build, _roots_with_fit_ptxas(snapshot, build, xla), name_root=True),
+            _cure(snapshot, build, _roots_with_usable_ptxas(snapshot, build, xla), name_root=True),
             severity=severity_if_gpu_needed(
                 snapshot, "error" if used.version == rules.rejected else "warning"
             ),
         )
 
 
-def _subjects(snapshot: Snapshot) -> tuple[Build, Xla]:
+def _build_and_xla(snapshot: Snapshot) -> tuple[Build, Xla]:
     build, xla = cuda_build(snapshot), known(snapshot.xla, "where XLA looks")
     if is_whole_toolkit(map(name_of, library_failures(snapshot).missing)):
-        raise Skip("cuda-library-missing comes first")  # its cure brings these too
+        raise Skip("cuda-library-missing comes first")  # its fix installs these files too
     if not xla.roots:
         raise Skip(f"unknown: where XLA looks ({xla.run.ending})")
     return build, xla
 
 
-def _unfit(snapshot: Snapshot, build: Build, ptxas: Ptxas) -> str | None:
+def _why_unusable(snapshot: Snapshot, build: Build, ptxas: Ptxas) -> str | None:
     matrix, version = load_matrix(), ptxas.version or ""
     if version == matrix.ptxas.rejected:
         return "XLA refuses because it produces wrong code"
@@ -106,25 +106,25 @@ def _unfit(snapshot: Snapshot, build: Build, ptxas: Ptxas) -> str | None:
         build.has("skips-unfit-ptxas") and satisfies(version, f">={matrix.ptxas.oldest_tried}")
     ):
         return f"is too old for this build's CUDA {build.cuda}"
-    unserved = too_old_for(snapshot, build)
+    unsupported = too_old_for(snapshot, build)
     for gpu in relevant_gpus(snapshot):
         generation = matrix.generation(gpu.capability)
-        if generation and gpu not in unserved and not satisfies(version, generation.cuda):
+        if generation and gpu not in unsupported and not satisfies(version, generation.cuda):
             return f"cannot compile for the {gpu.name} (that needs CUDA {generation.cuda})"
     return None
 
 
-def _roots_with_fit_ptxas(snapshot: Snapshot, build: Build, xla: Xla) -> list[str]:
+def _roots_with_usable_ptxas(snapshot: Snapshot, build: Build, xla: Xla) -> list[str]:
     return [
         dirname(dirname(ptxas.path))
         for ptxas in (*xla.ptxas, *xla.ptxas_elsewhere)
         if ptxas.path.endswith("/bin/ptxas")
         and ptxas.version
-        and not _unfit(snapshot, build, ptxas)
+        and not _why_unusable(snapshot, build, ptxas)
     ]
 
 
-def _absent(
+def _missing_file(
     snapshot: Snapshot, build: Build, cause: str, what: str, evidence: list[str], roots: list[str]
 ) -> Finding:
     always = build.has("trains-through-xla")
@@ -141,7 +141,7 @@ def _absent(
 
 
 def _cure(snapshot: Snapshot, build: Build, roots: list[str], name_root: bool) -> list[Remedy]:
-    """`roots` already hold what is needed. With `name_root`, ours must go before an unfit one."""
+    """`roots` have the needed files. `name_root` sets XLA_FLAGS, to bypass an unusable ptxas."""
     wheel_root = f"{build.site}/nvidia/cuda_nvcc"
     searched = build.has("searches-nvidia-wheels")
     wheel = wheel_name("nvcc", build.cuda)

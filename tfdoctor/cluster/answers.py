@@ -1,4 +1,4 @@
-"""Makes sense of what a node sent back."""
+"""Parses what a node sent back."""
 
 import re
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ NodeStatus = Literal["ok", "unreachable", "timeout", "failed"]
 _LONGEST_REASON, _LONGEST_REFUSAL, _LONGEST_QUOTE = 300, 1000, 78
 _NOT_RUNNABLE = (126, 127)
 _SSH_FAILED = 255
-_SLURM_AFTERWORD = re.compile(r"^(srun|slurmstepd)[\w-]*: .*", re.MULTILINE)
+_SLURM_MESSAGE = re.compile(r"^(srun|slurmstepd)[\w-]*: .*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -47,26 +47,31 @@ def read_reply(reply: Reply, job: Job) -> Answer:
 
 
 def _failure(reply: Reply, job: Job, output: str) -> tuple[NodeStatus, str]:
-    _, started, said = reply.errors.decode("utf-8", "replace").rpartition(STARTED)
-    _, setup_ended, said = said.rpartition(SETUP_ENDED)
+    _, started, errors = reply.errors.decode("utf-8", "replace").rpartition(STARTED)
+    _, setup_ended, errors = errors.rpartition(SETUP_ENDED)
     status, in_setup = reply.exit_status, bool(job.setup and not setup_ended)
     if reply.timed_out:
         stage = ", and --setup had not ended" if in_setup else ""
         stage = stage if started else ", and the probe never started"
         return "timeout", f"no answer in {job.seconds:g} s{stage}"
     if not started:
-        refusals = re.findall(r"^srun: error: .*", said, re.MULTILINE)
+        refusals = re.findall(r"^srun: error: .*", errors, re.MULTILINE)
         if refusals or status == _SSH_FAILED:
-            return "unreachable", _brief("".join(refusals[:1]) or _last_line(said) or "ssh failed")
-        words = _last_line(output) or _last_line(said)
+            return "unreachable", _brief(
+                "".join(refusals[:1]) or _last_line(errors) or "ssh failed"
+            )
+        words = _last_line(output) or _last_line(errors)
         ending = _quoted(words) if words else f"exit status {status}"
         return "failed", f"the login did not run the probe, and ended with {ending}"
-    own_words = _SLURM_AFTERWORD.sub("", said)
+    errors_without_slurm = _SLURM_MESSAGE.sub("", errors)
     if in_setup:
-        return "failed", f"--setup failed: {_brief(own_words) or 'it printed no message'}"
-    if REFUSED in own_words:
-        return "failed", _brief(own_words.rpartition(REFUSED)[2], _LONGEST_REFUSAL)
-    words = _last_line(own_words) or _last_line(said)
+        return (
+            "failed",
+            f"--setup failed: {_brief(errors_without_slurm) or 'it printed no message'}",
+        )
+    if REFUSED in errors_without_slurm:
+        return "failed", _brief(errors_without_slurm.rpartition(REFUSED)[2], _LONGEST_REFUSAL)
+    words = _last_line(errors_without_slurm) or _last_line(errors)
     if status in _NOT_RUNNABLE:
         return "failed", f"there is no Python that runs at {job.python}: {_brief(words)}"
     if status:

@@ -50,7 +50,7 @@ class _BoundedClient(ExecClient):  # type: ignore[misc]
         del self.reply  # ClusterShell keeps every client until the end
         reply.timed_out = timeout
         reply.exit_status = None if abort else self.popen.returncode
-        if not abort or timeout or reply.overflowed:  # what is left is Ctrl-C
+        if not abort or timeout or reply.overflowed:  # any other abort is Ctrl-C
             self.worker.on_reply(reply)
 
 
@@ -96,7 +96,7 @@ def run_on_nodes(
     """`settings` are those of a ClusterShell task. A node's `seconds` start with its turn."""
     logging.getLogger("ClusterShell").setLevel(logging.ERROR)  # a dead node is a broken pipe
     task = task_self()
-    for name, value in {"fanout": _affordable(fanout), **settings}.items():
+    for name, value in {"fanout": _fanout_within_file_limit(fanout), **settings}.items():
         task.set_info(name, value)
     for node, command in commands:
         worker = worker_class(node, None, seconds, command=command, stderr=True)
@@ -107,7 +107,7 @@ def run_on_nodes(
     task.resume()
 
 
-def _affordable(fanout: int) -> int:
+def _fanout_within_file_limit(fanout: int) -> int:
     """Raises the limit on open files as far as is needed and allowed."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     needed = fanout * _FILES_PER_NODE + _SPARE_FILES

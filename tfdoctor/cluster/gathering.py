@@ -1,4 +1,4 @@
-"""Takes answers in as they come: saves each, judges it, and tells how far the audit is."""
+"""Saves and judges each answer as it arrives, and shows the audit's progress."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -19,15 +19,15 @@ class Gathering:
     ) -> None:
         self._names, self._judge, self._folder, self._show = names, judge, folder, show
         self._nodes: dict[str, Node] = {}
-        self._troubled = 0
+        self._unhealthy = 0
         self.save_failure: InputError | None = None
 
     def take(self, answer: Answer) -> None:
         self._save(answer)
         node = self._nodes[answer.node] = self._judge.judge(answer)
-        self._troubled += node.state != "healthy"
+        self._unhealthy += node.state != "healthy"
         done = f"{len(self._nodes)} of {counted(len(self._names), 'node')} done"
-        self._show(done + (f", {self._troubled} with problems" if self._troubled else ""))
+        self._show(f"{done}, {self._unhealthy} with problems" if self._unhealthy else done)
 
     def audit(self, interrupted: bool) -> Audit:
         for name in self._names:
@@ -37,7 +37,7 @@ class Gathering:
         return make_audit(nodes, interrupted)
 
     def _save(self, answer: Answer) -> None:
-        """A full disk must not cost the report."""
+        """A full disk must not prevent the report."""
         try:
             if self._folder:
                 store.save(self._folder, answer)

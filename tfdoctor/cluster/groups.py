@@ -1,4 +1,4 @@
-"""Folds like nodes into groups, and says how each differs from the largest."""
+"""Groups similar nodes, and says how each group differs from the largest."""
 
 import re
 from collections import defaultdict
@@ -43,13 +43,13 @@ class Group:
 
     @property
     def own_faults(self) -> tuple[Finding, ...]:
-        """Without those that the usual nodes have in the same words."""
+        """Without the faults that the largest group also has."""
         shared = self.usual.faults if self.usual and not self.is_usual else ()
         return tuple(fault for fault in self.example.faults if fault not in shared)
 
     @property
     def is_uniform(self) -> bool:
-        """Whether the example's very words, such as a GPU's number, hold for every member."""
+        """Whether the example's exact messages, such as a GPU's number, fit every member."""
         first = self.example
         words = (first.reason, first.faults, first.plan)
         return all((node.reason, node.faults, node.plan) == words for node in self.members)
@@ -63,14 +63,14 @@ class Audit:
     interrupted: bool = False
 
     def by_state(self) -> dict[State, list[str]]:
-        """The gravest first."""
+        """The most severe state first."""
         names: dict[State, list[str]] = {state: [] for state in _STATES}
         for node in self.nodes:
             names[node.state].append(node.name)
         return {state: members for state, members in names.items() if members}
 
     def healthy_but_odd(self) -> list[str]:
-        """Such as a node that has lost a GPU, and has no fault to show for it."""
+        """Such as a node that has lost a GPU, but has no finding."""
         healthy = [group for group in self.groups if group.example.state == "healthy"]
         return [node.name for group in healthy[1:] for node in group.members]
 
@@ -82,9 +82,9 @@ def make_audit(nodes: Iterable[Node], interrupted: bool = False) -> Audit:
     ordered = tuple(sorted(nodes, key=lambda node: natural_order(node.name)))
     alike: dict[object, list[Node]] = defaultdict(list)
     for node in ordered:
-        alike[_likeness(node)].append(node)
+        alike[_group_key(node)].append(node)
     ranked = sorted(alike.values(), key=lambda each: (-len(each), _STATES.index(each[0].state)))
-    # Of two groups of one size, the sounder is the better measure for the other.
+    # Of two groups of one size, the healthier one is the reference for the other.
     examined = [members for members in ranked if members[0].status == "ok"]
     largest = max(
         examined, key=lambda each: (len(each), _STATES.index(each[0].state)), default=None
@@ -94,7 +94,7 @@ def make_audit(nodes: Iterable[Node], interrupted: bool = False) -> Audit:
     return Audit(ordered, tuple(groups), interrupted)
 
 
-def _likeness(node: Node) -> object:
+def _group_key(node: Node) -> object:
     reason = node.reason and _INCIDENTAL.sub("", node.reason)
     if reason:
         reason = " ".join(word for word in re.split(r"[^\w.-]+", reason) if word != node.name)

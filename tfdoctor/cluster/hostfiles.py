@@ -30,7 +30,7 @@ _BRACKETED_ADDRESS = re.compile(r"\[([^][]*)\](?::\d+)?")
 
 
 def read_hostfile(path: Path) -> list[tuple[str, str]]:
-    """Each node set in the file, after its place."""
+    """Each node set in the file, as (file and line, node set)."""
     # Not splitlines, which would end a comment at a form feed or at Latin-1's \x85.
     text = re.sub(r"\r\n?", "\n", read_text(path, LARGEST_HOSTFILE))
 
@@ -65,7 +65,7 @@ def _node_sets(line: str) -> Iterator[str]:
         words = words[:1]
     lists = [_entries(word) for word in words if not _SETTING.match(word)]
     named = [[entry for entry in entries if not _is_count(entry)] for entries in lists]
-    # Numbers that stand alone count nothing, and Slurm allows them as names.
+    # On a line with only numbers, they are not counts: Slurm allows them as node names.
     for entries in filter(None, named if any(named) else lists):
         yield ",".join(map(_without_count, entries))
 
@@ -89,7 +89,7 @@ def _is_count(entry: str) -> bool:
 
 
 def _without_count(entry: str) -> str:
-    """What fits no form stays as it is, to be refused by name."""
+    """An entry in no known format is unchanged, so that the error can quote it."""
     if is_ipv6(entry) or entry.startswith("@"):
         return entry
     if (bracketed := _BRACKETED_ADDRESS.fullmatch(entry)) and is_ipv6(bracketed[1]):

@@ -9,11 +9,11 @@ from tfdoctor.collect.bundle import bundle
 from tfdoctor.collect.probe import ProbeOptions, probe_request
 from tfdoctor.training.bench.running import benchmark_request
 
-# On standard error, this parts a login's banner from what our own command has to say.
+# On standard error, this separates a login banner from the output of our own command.
 STARTED = "tfdoctor-started"
 SETUP_ENDED = "tfdoctor-setup-ended"
 _GRACE_SECONDS = 5
-# As root, one of these looks at the target first. They are as much the system's own as /bin/sh.
+# As root, one of these looks at the target first. They are as trusted as /bin/sh.
 _SYSTEM_PYTHONS = ("/usr/bin/python3", "/usr/libexec/platform-python")
 _NO_SYSTEM_PYTHON = (
     f"{REFUSED}without {_SYSTEM_PYTHONS[0]}, it is unknown whether another user's code could run "

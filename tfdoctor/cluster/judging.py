@@ -1,4 +1,4 @@
-"""Turns a node's answer into its report and plan. The snapshot is then let go."""
+"""Turns a node's answer into its report and plan. The snapshot is not kept."""
 
 import os
 import re
@@ -33,7 +33,7 @@ class Judge:
     _seen: dict[object, object] = field(default_factory=dict)
 
     def judge(self, answer: Answer) -> Node:
-        """Whatever one node has sent, the others' results stand."""
+        """A bad answer fails only its own node, and not the audit."""
         node = Node(answer.node, answer.status, answer.reason)
         if answer.snapshot is None:
             return node

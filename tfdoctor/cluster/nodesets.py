@@ -28,7 +28,7 @@ _RANGE = re.compile(r"(\d{1,30})(?:-(\d{1,30})(?:/0*([1-9]\d{0,29}))?)?", re.ASC
 
 
 def expand(pattern: str) -> list[str]:
-    """Raises ValueError with words for the user.
+    """Raises ValueError with a message for the user.
 
     ClusterShell gets one term at a time, because it takes quadratic time on a long list.
     """
@@ -71,7 +71,7 @@ def chosen_nodes(patterns: Iterable[str], hostfile: Path | None) -> list[str]:
 
 
 def fold(names: Iterable[str]) -> str:
-    """The name of a saved snapshot need not be a host's. Such a one is listed as it is."""
+    """The name of a saved snapshot need not be a host's. Such a name is listed unchanged."""
     numbers: dict[tuple[str, str], list[str]] = defaultdict(list)
     others = []
     for name in names:

@@ -67,7 +67,7 @@ class Slurm:
     def __init__(
         self, nodes: list[str], partition: str | None, gres: str | None, account: str | None
     ) -> None:
-        """No `nodes` means all that sinfo lists. Those of the user's own job are asked in it."""
+        """No `nodes` means all that sinfo lists. The user's own job is used for its nodes."""
         self._listings = _list_nodes(partition)
         self.nodes = nodes or list(self._listings)
         self._gres, self._account = gres, account
@@ -138,9 +138,8 @@ def _list_nodes(partition: str | None) -> dict[str, Listing]:
     rows = [line.split("|", len(_COLUMNS) - 1) for line in _sinfo(partition).splitlines()]
     listings = [Listing(*map(str.strip, row)) for row in rows if len(row) == len(_COLUMNS)]
     if not listings:
-        raise InputError(
-            "Slurm lists no node" + (f" in the partition {partition}" if partition else "")
-        )
+        where = f" in the partition {partition}" if partition else ""
+        raise InputError(f"Slurm lists no node{where}")
     chosen: dict[str, Listing] = {}
     for each in sorted(listings, key=lambda n: (n.availability != "up", "*" not in n.partition)):
         chosen.setdefault(each.node, each)
@@ -152,9 +151,11 @@ def _sinfo(partition: str | None) -> str:
         if not shutil.which(program):
             raise InputError(f"--slurm needs {program}, which is not on PATH")
     command = ["sinfo", "--Node", "--noheader", f"--format={'|'.join(_COLUMNS)}"]
+    if partition:
+        command.append(f"--partition={partition}")
     try:
         done = subprocess.run(
-            command + ([f"--partition={partition}"] if partition else []),
+            command,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

@@ -57,9 +57,8 @@ def _of_another_minor(snapshot: Snapshot, build: Build, release: str) -> Iterato
         if (package := installed(snapshot, name)) and name in tried
         if numbers(package.version)[:1] > numbers(tried[name])[:1]
     ]
-    yield f"{change}. Keras and TensorBoard change with it" + (
-        f", and so do {listed(moves)}" if moves else ""
-    )
+    others = f", and so do {listed(moves)}" if moves else ""
+    yield f"{change}. Keras and TensorBoard change with it{others}"
     had_keras_3, gets_keras_3 = build.has("keras-3"), matrix.has(release, "keras-3")
     if had_keras_3 and not gets_keras_3:
         yield (

@@ -30,7 +30,7 @@ class PackageInstall:
     bounds: Mapping[str, str] | None = None  # given where it brings TensorFlow's dependencies
     bare: bool = False  # without dependencies
     anchor: tuple[str, ...] = ()  # the pin that keeps TensorFlow as it is
-    likely: tuple[str, ...] = ()  # the requirements that take back a suspect
+    likely: tuple[str, ...] = ()  # the requirements that downgrade a suspected package
     other_suspects: tuple[str, ...] = ()
 
     def operation(self) -> dict[str, object]:
@@ -126,7 +126,7 @@ class Installers:
         return Work((command,), (operation,))
 
     def new_environment(self, version: str, install: PackageInstall) -> NewEnvironmentWork:
-        """With the Python at hand if it will do; else by a tool that can fetch another."""
+        """Uses the target's Python if it suits; else a tool that can download another."""
         uv, windows = self.python.tools.get("uv"), on_windows(self.snapshot)
         same = version == minor_of(self.python.version) and self.python.bits == 64
         same = same and self.python.implementation == "cpython" and not self.python.free_threaded
@@ -144,7 +144,8 @@ class Installers:
             words = (conda, "create", "--yes", *where, f"python={version}", "pip")
         else:
             other = ("py", f"-{version}") if windows else (f"python{version}",)
-            words = (*([self.python.executable] if same else other), "-m", "venv", NEW_ENVIRONMENT)
+            base = (self.python.executable,) if same else other
+            words = (*base, "-m", "venv", NEW_ENVIRONMENT)
         create = Command(words, unless_exists=python)
         fill = Command((*pip, *install.options(), *install.requirements))
         activate = Activate(NEW_ENVIRONMENT, bool(conda))

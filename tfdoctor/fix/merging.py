@@ -1,4 +1,4 @@
-"""Decides which remedies stand when they are taken together."""
+"""Decides which remedies to keep when several findings have remedies."""
 
 import re
 from collections.abc import Iterator
@@ -40,43 +40,47 @@ _CONDA_SPEC = re.compile(r"[A-Za-z_][\w.:=<>!~*,+-]*")
 
 def validated(snapshot: Snapshot, remedy: Remedy) -> Remedy:
     """Names come from a snapshot or a plugin, and must not turn into options, URLs or code."""
-    sound = not any("\0" in text for text in _texts_in(astuple(remedy)))
+    is_valid = not any("\0" in text for text in _texts_in(astuple(remedy)))
     if isinstance(remedy, Install):
         parsed = [
             parse_requirement(text) for text in remedy.requirements + (remedy.other_suspects or ())
         ]
-        sound &= all(each and not each.url for each in parsed)
-        sound &= all(map(_NAME.fullmatch, remedy.reinstall))
+        is_valid &= all(each and not each.url for each in parsed)
+        is_valid &= all(map(_NAME.fullmatch, remedy.reinstall))
     elif isinstance(remedy, CondaInstall):
-        sound &= all(map(_CONDA_SPEC.fullmatch, (*remedy.specs, remedy.channel)))
+        is_valid &= all(map(_CONDA_SPEC.fullmatch, (*remedy.specs, remedy.channel)))
     elif isinstance(remedy, Remove):
-        sound &= all(map(_NAME.fullmatch, remedy.names))
+        is_valid &= all(map(_NAME.fullmatch, remedy.names))
     elif isinstance(remedy, SetVariable | EditPath):
-        sound &= re.fullmatch(r"[A-Z_][A-Z0-9_]*", remedy.name) is not None
+        is_valid &= re.fullmatch(r"[A-Z_][A-Z0-9_]*", remedy.name) is not None
         if remedy.name == "CUDA_VISIBLE_DEVICES" and in_job(snapshot):
             return Advice("ask the scheduler for the GPUs; it sets CUDA_VISIBLE_DEVICES")
     if isinstance(remedy, _IN_ENVIRONMENT) and snapshot.python is None:
         return Advice(remedy.text)
-    return remedy if sound else NoSafeFix(f"this names something that is not valid: {remedy.text}")
+    return (
+        remedy if is_valid else NoSafeFix(f"this names something that is not valid: {remedy.text}")
+    )
 
 
 def drop_superseded(snapshot: Snapshot, wanted: Pending[Remedy]) -> Pending[Remedy]:
-    """One finding's TensorFlow wins. If it is another release, cures for the old one lapse."""
-    leaders = [(c, r) for c, r in wanted if isinstance(r, Install | CondaInstall) and r.new_release]
-    if not leaders:
+    """Installs only one TensorFlow. If the release changes, drops the remedies for the old one."""
+    release_installs = [
+        (c, r) for c, r in wanted if isinstance(r, Install | CondaInstall) and r.new_release
+    ]
+    if not release_installs:
         return wanted
-    leader, winner = leaders[0]
-    rivals = {cause for cause, _ in leaders}
+    winning_cause, winner = release_installs[0]
+    installing_causes = {cause for cause, _ in release_installs}
     build = installed_build(snapshot)
     stays = build and isinstance(winner, Install) and planned_release([winner]) == build.version
 
-    def lapses(cause: str, remedy: Remedy) -> bool:
-        if cause in rivals:
-            is_for_its_release = not isinstance(remedy, Remove) and _serves_a_build(remedy)
-            return cause != leader and is_for_its_release
-        return not stays and _is_about_the_build(cause) and _serves_a_build(remedy)
+    def is_superseded(cause: str, remedy: Remedy) -> bool:
+        if cause in installing_causes:
+            is_for_its_release = not isinstance(remedy, Remove) and _is_specific_to_a_build(remedy)
+            return cause != winning_cause and is_for_its_release
+        return not stays and _is_about_the_build(cause) and _is_specific_to_a_build(remedy)
 
-    return [(cause, winner if lapses(cause, remedy) else remedy) for cause, remedy in wanted]
+    return [(cause, winner if is_superseded(cause, remedy) else remedy) for cause, remedy in wanted]
 
 
 def move_to_new_environment(snapshot: Snapshot, wanted: Pending[Remedy]) -> Pending[Remedy]:
@@ -107,11 +111,14 @@ def move_to_new_environment(snapshot: Snapshot, wanted: Pending[Remedy]) -> Pend
         for cause, r in wanted
         if not isinstance(r, NewEnvironment | MoveAside)
         if not (
-            _serves_a_build(r) and (_is_about_the_build(cause) or _moves_tensorflow(wanted, cause))
+            _is_specific_to_a_build(r)
+            and (_is_about_the_build(cause) or _moves_tensorflow(wanted, cause))
         )
     ]
-    lapsed = [cause for cause, r in wanted if _serves_a_build(r) and _is_about_the_build(cause)]
-    return [*((cause, r) for cause in causes | dict.fromkeys(lapsed) for r in fresh), *others]
+    superseded = [
+        cause for cause, r in wanted if _is_specific_to_a_build(r) and _is_about_the_build(cause)
+    ]
+    return [*((cause, r) for cause in causes | dict.fromkeys(superseded) for r in fresh), *others]
 
 
 def _new_environment(
@@ -155,8 +162,8 @@ def _is_about_the_build(cause: str) -> bool:
     return cause in catalogue() and catalogue()[cause].is_about_the_build
 
 
-def _serves_a_build(remedy: Remedy) -> bool:
-    """Taking something out of the way helps any TensorFlow. Supplying something helps only one."""
+def _is_specific_to_a_build(remedy: Remedy) -> bool:
+    """Removing a path entry helps any TensorFlow. Adding one, or a package, helps only one."""
     if isinstance(remedy, EditPath):
         return bool(remedy.prepend)
     if isinstance(remedy, SetVariable):

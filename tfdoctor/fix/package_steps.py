@@ -60,8 +60,8 @@ def environment_change(snapshot: Snapshot, wanted: Pending[Remedy]) -> Environme
     release = planned_release(remedies_in(wanted)) or (build.version if build else "")
     bounds = bounds_in_place(snapshot, release, ranges_of(requirements.values()))
     steps = list(_removals(snapshot, tools, wanted, requirements))
-    if solves := of_kind(wanted, CondaInstall):
-        steps.append(_conda_step(snapshot, tools, solves, release))
+    if conda_installs := of_kind(wanted, CondaInstall):
+        steps.append(_conda_step(snapshot, tools, conda_installs, release))
     if installs:
         steps.append(_install_step(snapshot, tools, wanted, requirements, bounds))
     python = snapshot.python
@@ -118,8 +118,10 @@ def _install_step(
     if requirements:
         install = PackageInstall(
             tuple(requirements.values()),
-            _staying(snapshot, damaged, requirements),
-            _staying(snapshot, [name for name in removed if name in requirements], requirements),
+            _unchanged_pins(snapshot, damaged, requirements),
+            _unchanged_pins(
+                snapshot, [name for name in removed if name in requirements], requirements
+            ),
             bounds if release else None,
             anchor=tuple(_tensorflow_as_anchor(snapshot, requirements).values()),
             likely=tuple(requirements[name] for name in likely),
@@ -145,8 +147,10 @@ def _names(removals: Pending[Remove]) -> list[str]:
     return list(dict.fromkeys(name for _, each in removals for name in each.names))
 
 
-def _staying(snapshot: Snapshot, names: list[str], wanted: dict[str, str]) -> tuple[str, ...]:
-    """Pins of those that keep their version. The install writes the others anew in any case."""
+def _unchanged_pins(
+    snapshot: Snapshot, names: list[str], wanted: dict[str, str]
+) -> tuple[str, ...]:
+    """Pins of the packages that keep their version. The install rewrites the others anyway."""
     packages = filter(None, (installed(snapshot, name) for name in dict.fromkeys(names)))
     ranges = ranges_of(wanted.values())
     return tuple(
@@ -186,19 +190,23 @@ def _tensorflow_as_anchor(snapshot: Snapshot, wanted: dict[str, str]) -> dict[st
 
 
 def _conda_step(
-    snapshot: Snapshot, tools: Installers, solves: Pending[CondaInstall], release: str
+    snapshot: Snapshot, tools: Installers, conda_installs: Pending[CondaInstall], release: str
 ) -> Step:
-    remedies = [remedy for _, remedy in solves]
+    remedies = [remedy for _, remedy in conda_installs]
     specs = list(dict.fromkeys(spec for remedy in remedies for spec in remedy.specs))
     channel = min((remedy.channel for remedy in remedies), key=lambda name: name != "conda-forge")
     cuda = next((remedy.cuda for remedy in remedies if remedy.cuda), None)
     again = any(remedy.reinstall for remedy in remedies)
-    is_new = planned_release(remedies_in(solves)) is not None
+    is_new = planned_release(remedies_in(conda_installs)) is not None
     if is_new and load_matrix().has(release, "keras-3"):
-        specs += ["keras", *([] if any(spec.startswith("numpy") for spec in specs) else ["numpy"])]
+        specs.append("keras")
+        if not any(spec.startswith("numpy") for spec in specs):
+            specs.append("numpy")
     tried = load_matrix().tried_versions(release, minor_of(tools.python.version))
     work = tools.conda_install([_bounded_spec(spec, tried) for spec in specs], channel, cuda, again)
-    return step_for(solves, work, costs_of_release(snapshot, release, specs) if is_new else [])
+    return step_for(
+        conda_installs, work, costs_of_release(snapshot, release, specs) if is_new else []
+    )
 
 
 def _bounded_spec(spec: str, tried: dict[str, str]) -> str:

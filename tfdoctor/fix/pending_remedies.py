@@ -1,4 +1,4 @@
-"""Remedies on their way to becoming steps."""
+"""Remedies that the planner has not yet turned into steps."""
 
 from collections.abc import Iterable
 from typing import TypeVar

@@ -16,8 +16,8 @@ class Command:
     kind: ClassVar[str] = "command"
     words: tuple[str, ...]
     variables: dict[str, str] = field(default_factory=dict)
-    if_exists: str | None = None  # a path that shows the work to be still needed
-    unless_exists: str | None = None  # a path that shows the work to be done already
+    if_exists: str | None = None  # a path that must exist, or the command is skipped
+    unless_exists: str | None = None  # if this path exists, the command is skipped
 
 
 @dataclass(frozen=True)
@@ -118,8 +118,8 @@ class Step:
     actions: tuple[Action, ...] = ()
     alternative: bool = False  # another route to the same cure
     warnings: tuple[str, ...] = ()  # what else it would break
-    to_keep: tuple[Command, ...] = ()  # commands that make its variables last
-    profile: str | None = None  # or the file that its exports go in, to last
+    to_keep: tuple[Command, ...] = ()  # commands that make its variables permanent
+    profile: str | None = None  # or the file that its exports must be added to
     operations: tuple[Operation, ...] = ()
 
     def is_for_the_shell(self, action: Action) -> bool:

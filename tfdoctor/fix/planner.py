@@ -19,8 +19,8 @@ def make_plan(snapshot: Snapshot, findings: Iterable[Finding]) -> Plan:
     faults = [finding for finding in findings if finding.reaches("warning")]
     python = snapshot.python.executable if snapshot.python else None
     for fault in faults:
-        if fault.id == UNFINISHED:  # the other findings may only be its traces
-            return Plan(python, {fault.id: fault.summary}, _way_back(fault), on_windows(snapshot))
+        if fault.id == UNFINISHED:  # the other findings may only be its consequences
+            return Plan(python, {fault.id: fault.summary}, _undo_steps(fault), on_windows(snapshot))
     wanted = [
         (fault.id, validated(snapshot, remedy)) for fault in faults for remedy in fault.remedies
     ]
@@ -39,7 +39,7 @@ def _is_manual(remedy: Remedy) -> bool:
     return remedy.alternative or isinstance(remedy, Advice | NoSafeFix)
 
 
-def _way_back(unfinished: Finding) -> tuple[Step, ...]:
+def _undo_steps(unfinished: Finding) -> tuple[Step, ...]:
     advice = unfinished.remedies[0]
     if not (isinstance(advice, Advice) and advice.commands):
         return (Step(advice.text, (UNFINISHED,), "user"),)

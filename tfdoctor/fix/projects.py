@@ -46,7 +46,7 @@ class UvInstallers(Installers):
 
     def install(self, install: PackageInstall) -> Work:
         """`uv sync` would also move other packages, so the project is only told of the change."""
-        # The project must name what is installed, so every suspect that the plan names goes back.
+        # The project must name what is installed, so every suspect in the plan is downgraded.
         work = super().install(replace(install, likely=(), other_suspects=()))
         wanted = [text for text in install.requirements if text not in install.rewritten]
         if install.bare or not wanted:  # a project cannot leave out a package's dependencies

@@ -19,8 +19,8 @@ def variable_steps(snapshot: Snapshot, wanted: Pending[Remedy]) -> Iterator[Step
         ours = [(cause, remedy) for cause, remedy in changes if remedy.name == name]
         export = _export(snapshot, name, [remedy for _, remedy in ours])
         step = step_for(ours, Work((export,)))
-        if not on_windows(snapshot):  # it has no profile: variables last in the registry
-            step = _lasting(snapshot, step, export, bool(of_kind(wanted, NewEnvironment)))
+        if not on_windows(snapshot):  # Windows keeps permanent variables in the registry
+            step = _made_permanent(snapshot, step, export, bool(of_kind(wanted, NewEnvironment)))
         yield step
 
 
@@ -47,7 +47,9 @@ def _export(snapshot: Snapshot, name: str, remedies: list[SetVariable | EditPath
     return Export(name, edited(snapshot.variable(name), asdict(edit)), edit)
 
 
-def _lasting(snapshot: Snapshot, step: Step, export: Export, is_new_environment: bool) -> Step:
+def _made_permanent(
+    snapshot: Snapshot, step: Step, export: Export, is_new_environment: bool
+) -> Step:
     python, conda = snapshot.python, snapshot.conda
     if is_new_environment:
         return replace(step, profile=f"{NEW_ENVIRONMENT}/bin/activate")

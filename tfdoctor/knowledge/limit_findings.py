@@ -1,4 +1,4 @@
-"""The findings for a sound install that lacks time or room, which `check` and `bench` share."""
+"""The findings for a healthy install that hits a timeout or a ulimit, in `check` and `bench`."""
 
 from collections.abc import Iterable, Mapping
 
@@ -40,13 +40,13 @@ def limit_too_low(
     effect: Effect | None = None,
 ) -> Finding:
     """`harm` ends a sentence that starts with the limits of these `names`."""
-    guilty = {name: ulimits[name] for name in names if name in ulimits and name in _LIMITS}
-    settings = listed(_setting(name, limit.soft) for name, limit in guilty.items())
+    exceeded = {name: ulimits[name] for name in names if name in ulimits and name in _LIMITS}
+    settings = listed(_setting(name, limit.soft) for name, limit in exceeded.items())
     return finding(
         "process-limit-too-low",
         f"{settings or 'A limit'} {harm}",
-        [*(f"limit: {amount(name, limit.soft)}" for name, limit in guilty.items()), *evidence],
-        [_raising(name, limit) for name, limit in guilty.items()],
+        [*(f"limit: {amount(name, limit.soft)}" for name, limit in exceeded.items()), *evidence],
+        [_advice_to_raise(name, limit) for name, limit in exceeded.items()],
         severity=severity,
         effect=effect,
     )
@@ -62,7 +62,7 @@ def _setting(name: str, value: int) -> str:
     return f"`ulimit {option} {value // unit}`"
 
 
-def _raising(name: str, limit: Ulimit) -> Advice:
+def _advice_to_raise(name: str, limit: Ulimit) -> Advice:
     option = _LIMITS[name][0]
     if limit.hard is None or limit.hard > limit.soft:
         command = ("ulimit", "-S", option, "hard")

@@ -30,7 +30,7 @@ CudaSource = Literal["extra", "wheels", "system"]
 
 @dataclass(frozen=True)
 class Machine:
-    """What an install has to suit. None is unknown, and rules nothing out."""
+    """What an install has to suit. A field that is None is unknown, and rejects no release."""
 
     python: str | None = None
     wants_gpu: bool = True
@@ -79,9 +79,9 @@ class NoChoice:
 
 
 def choose(machine: Machine, keep: str | None = None) -> Choice | NoChoice:
-    """The version `keep` where that can work. Else the newest with the least to go wrong."""
+    """The version `keep` if that can work. Else the newest one with the fewest drawbacks."""
     matrix = load_matrix()
-    keep = keep and keep.partition("+")[0]  # no index but the site's own has a local version
+    keep = keep and keep.partition("+")[0]  # public indexes have no local versions
     if keep and matrix.release(keep) and not obstacles(keep, machine):
         return install_for(keep, machine)
     newest = matrix.releases[-1].versions[-1]
@@ -116,7 +116,7 @@ def python_for(machine: Machine) -> tuple[str, Choice] | None:
 
 
 def suitable_versions(machine: Machine) -> list[str]:
-    """The newest patch that suits of each minor, newest first."""
+    """The newest suitable patch of each minor release, newest first."""
     newest = (
         next((v for v in reversed(release.versions) if not obstacles(v, machine)), None)
         for release in reversed(load_matrix().releases)
@@ -125,7 +125,7 @@ def suitable_versions(machine: Machine) -> list[str]:
 
 
 def obstacles(version: str, machine: Machine) -> list[str]:
-    """Why this version will not do, each as the rest of a sentence about it."""
+    """Why this version does not suit the machine, each as the rest of a sentence about it."""
     matrix = load_matrix()
     release = matrix.release(version)
     if release is None:
@@ -157,7 +157,7 @@ def least_driver(cuda: str, machine: Machine) -> str | None:
 
 
 def driver_serves(cuda: str, machine: Machine) -> bool:
-    """The driver's own word comes first: with compatibility libraries it outdoes its release."""
+    """Trusts the CUDA version that the driver reports: compatibility libraries can raise it."""
     if numbers(machine.driver_cuda):
         places = 1 if numbers(cuda) >= (11,) else 2  # from 11 on, the same major is enough
         return numbers(machine.driver_cuda)[:places] >= numbers(cuda)[:places]

@@ -9,7 +9,7 @@ __all__ = ["LogScanner", "explain_text"]
 def explain_text(text: str) -> tuple[Finding, ...]:
     """The root cause first, and harmless messages last, as `info`.
 
-    A cause that only costs the GPU has the effect "no-gpus", so it explains no exception.
+    A cause that only disables the GPU has the effect "no-gpus", so it explains no exception.
     """
     scanner = LogScanner()
     scanner.feed(text.encode("utf-8", "replace"))

@@ -1,8 +1,8 @@
 """Tells which of several hundred strings occur in a text, in one pass over it.
 
-A log mostly repeats itself but for its numbers, so the strings are first sought in a digest without
-digits or repeats. That is read as aligned 8-byte words. Wherever a string of 15 bytes or more lies,
-it covers at least one of them, so a set intersection rules out nearly every string at once.
+Most lines of a log differ only in their numbers, so the search starts in a digest without digits or
+repeated lines. The digest is read as aligned 8-byte words. A string of 15 bytes or more always
+covers at least one such word, so one set intersection rules out nearly every string.
 """
 
 from collections.abc import Iterable

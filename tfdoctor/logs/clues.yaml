@@ -1,5 +1,5 @@
-# Messages that are no cause themselves, but decide between causes or supply a number.
-# A signature names them under `needs` and `unless`; measures.py computes a few more.
+# Messages that are not causes themselves, but decide between causes or supply a number.
+# A signature names them under `needs` and `unless`; numeric_clues.py computes a few more.
 
 gpu-found:
   - text:

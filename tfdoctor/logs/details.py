@@ -1,4 +1,4 @@
-"""Works out what a log only implies: sizes, versions, the phase, the guilty line."""
+"""Works out what a log only implies: sizes, versions, the phase, the program's line."""
 
 import math
 import re
@@ -22,11 +22,11 @@ _EXCEPTION = re.compile(rb"\w(?:Error|Exception)[:(][^\n]*\Z")
 
 def add_details(finding: Finding, record: Record) -> Finding:
     if finding.scope == "program":
-        finding = replace(finding, location=_guilty_line(finding, record))
+        finding = replace(finding, location=_user_line(finding, record))
     return _DETAILS[finding.id](finding, record) if finding.id in _DETAILS else finding
 
 
-def _guilty_line(finding: Finding, record: Record) -> str | None:
+def _user_line(finding: Finding, record: Record) -> str | None:
     """The last frame of the user's own code in the traceback that ends in this message."""
     for sighting in record.sightings(finding.id):
         if _EXCEPTION.search(sighting.before[-200:]):
@@ -73,7 +73,9 @@ def _gpu_out_of_memory(finding: Finding, record: Record) -> Finding:
     if limit and used is not None:
         evidence.append(f"in use: {size(used)} of the {size(limit)} that TensorFlow has")
     finding = _with(finding, *evidence)
-    summary = "GPU memory ran out" + (f" on a tensor of {size(amount)}" if amount else "")
+    summary = "GPU memory ran out"
+    if amount:
+        summary += f" on a tensor of {size(amount)}"
     if record.sightings("whole-array"):
         summary += ", while a whole array was copied to the GPU"
         cure = 'Feed the array in batches, or build its dataset under tf.device("/CPU:0").'

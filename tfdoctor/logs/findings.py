@@ -1,4 +1,4 @@
-"""Words the causes that a log shows as findings, with the lines that show them."""
+"""Turns the causes in a log into findings, which quote the log's lines."""
 
 from collections.abc import Iterable, Sequence
 
@@ -17,7 +17,7 @@ _SAME_MESSAGE = 200  # bytes; sightings that are closer than this on one line ar
 
 
 def diagnose(runs: Sequence[Record], *, line_numbers: bool = False) -> tuple[Finding, ...]:
-    """Each run is judged by itself. Among equally grave causes, the latest run's come first."""
+    """Each run is judged by itself. Among equally severe causes, the latest run's come first."""
     roots = [(root, run) for run in reversed(runs) for root in root_causes(run)]
     roots.sort(key=lambda pair: (SEVERITIES.index(pair[0].severity), not pair[0].fatal))
     found: dict[str, Finding] = {}
@@ -37,12 +37,9 @@ def _finding(root: RootCause, record: Record, line_numbers: bool) -> Finding:
     summary = _fill(lead.says, record.seen[lead])
     if lead.could_be:
         summary = summary or f"{cause.title} (likely, but not proved)"
-        evidence.append(
-            Doubt(
-                f"unsure: the log does not rule out {listed(lead.could_be)};"
-                f" to find out, use `{lead.settled_by}` where the log was written"
-            )
-        )
+        others = listed(lead.could_be)
+        advice = f"to find out, use `{lead.settled_by}` where the log was written"
+        evidence.append(Doubt(f"unsure: the log does not rule out {others}; {advice}"))
     if lead.note:
         evidence.append(f"note: {lead.note}")
     actor: Actor = "program" if cause.scope == "program" else "user"

@@ -1,7 +1,7 @@
 """The form in which logs and signatures are compared.
 
 A paste wraps lines in mid-word, joins them, and swaps or drops quotes and Markdown's marks. With
-all of those squeezed out, every such copy of a message is the same string.
+all of those removed, every such copy of a message is the same string.
 """
 
 import html

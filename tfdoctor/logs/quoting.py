@@ -1,4 +1,4 @@
-"""Makes one short, inert line of a message in a log."""
+"""Makes one short, printable line of a message in a log."""
 
 import re
 
@@ -13,7 +13,7 @@ _QUOTED_BREAK = re.compile(r"\n[ >]*")
 
 
 def quote(before: bytes, matched: bytes, after: bytes) -> str:
-    """The match with the rest of its line, less TensorFlow's prefix."""
+    """The match with the rest of its line, without TensorFlow's prefix."""
     head = _LINE_BREAK.split(before)[-1]
     if prefix := _SOURCE_LOCATION.match(head):
         head = head[prefix.end() :]
@@ -31,9 +31,9 @@ def as_text(data: bytes) -> str:
 
 
 def _end_of(head: bytes) -> bytes:
-    """From the start of a word. A secret or a host goes with the words that tell what it is.
+    """Cuts at the start of a word, and never between a secret or host name and its label.
 
-    Left behind without them, it would not be recognised when the report is made public.
+    Without the label, redaction would not recognise it when the report is made public.
     """
     from tfdoctor.agent.shared.credentials import credentials_in
     from tfdoctor.core.host_names import hosts_in

@@ -11,7 +11,7 @@ from tfdoctor.logs.signatures import Signature
 
 @dataclass(frozen=True)
 class RootCause:
-    """One cause's signatures, the most telling first, and those of others that it explains."""
+    """One cause's signatures, the strongest first, and those of others that it explains."""
 
     signatures: list[Signature]
     consequences: list[Signature]
@@ -31,14 +31,14 @@ class RootCause:
 
 def root_causes(record: Record) -> list[RootCause]:
     """What ended the program comes first, the latest before the others; then the log's order."""
-    standing = sorted(_applicable(record), key=_weakness)
-    explained_by = _remove_consequences(standing)
+    remaining = sorted(_applicable(record), key=_weakness)
+    explained_by = _remove_consequences(remaining)
     roots = [
         RootCause(
-            [signature for signature in standing if signature.id == name],
+            [signature for signature in remaining if signature.id == name],
             [signature for signature, root in explained_by.items() if root == name],
         )
-        for name in dict.fromkeys(signature.id for signature in standing)
+        for name in dict.fromkeys(signature.id for signature in remaining)
     ]
 
     def rank(root: RootCause) -> tuple[int, ...]:
@@ -62,16 +62,16 @@ def _applicable(record: Record) -> list[Signature]:
     ]
 
 
-def _remove_consequences(standing: list[Signature]) -> dict[Signature, str]:
+def _remove_consequences(remaining: list[Signature]) -> dict[Signature, str]:
     """The weakest go first, and one at a time, so that two can never cancel each other."""
     explained_by: dict[Signature, str] = {}
-    for signature in standing[::-1]:
-        rivals = [*((other, other.id) for other in standing), *explained_by.items()]
+    for signature in remaining[::-1]:
+        rivals = [*((other, other.id) for other in remaining), *explained_by.items()]
         for rival, root in rivals:
             if root != signature.id and _yields(signature, rival):
-                standing.remove(signature)
+                remaining.remove(signature)
                 explained_by[signature] = root
-                if all(other.id != signature.id for other in standing):
+                if all(other.id != signature.id for other in remaining):
                     explained_by |= {
                         s: root for s, by in explained_by.items() if by == signature.id
                     }

@@ -1,4 +1,4 @@
-"""Tells apart the runs in one log, so that a clue from one does not colour another.
+"""Tells apart the runs in one log, so that a clue from one does not affect another.
 
 The log is cut wherever a new run may begin. Workers and notebook cells print the same messages
 in the middle of a run, so parts are then joined again unless something shows that they differ.

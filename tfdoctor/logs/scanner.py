@@ -80,9 +80,9 @@ class LogScanner:
         window = Window(raw, self._position, self._line)
         start = unread = 0
         if self._position:
-            unread = _squeezed_length(raw[: CONTEXT + _SLACK])
-            start = max(_squeezed_length(raw[:CONTEXT]), unread - self._since_cut)
-        end = len(window.squeezed) + (-_squeezed_length(raw[-trail:]) if trail else 1)
+            unread = _normalized_length(raw[: CONTEXT + _SLACK])
+            start = max(_normalized_length(raw[:CONTEXT]), unread - self._since_cut)
+        end = len(window.normalized) + (-_normalized_length(raw[-trail:]) if trail else 1)
         present = self._present(window)
         *parts, current = self._parts
         room = max(0, MOST_RUNS - len(parts))
@@ -106,7 +106,7 @@ class LogScanner:
         return parts, length
 
     def _present(self, window: Window) -> Present:
-        anchors = _index(self._signatures).find(window.squeezed)
+        anchors = _index(self._signatures).find(window.normalized)
         present: Present = {}
         for signature in self._signatures:
             for template in signature.templates:
@@ -116,7 +116,7 @@ class LogScanner:
         return present
 
 
-def _squeezed_length(raw: bytes) -> int:
+def _normalized_length(raw: bytes) -> int:
     return len(normalize(clean(raw)))
 
 

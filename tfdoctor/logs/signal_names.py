@@ -1,6 +1,6 @@
 """A shell's word for the signal that ended a program, such as Killed, in any language.
 
-The same words occur in sentences and in data, so what stands around one decides.
+The same words occur in sentences and in data, so the surrounding text decides.
 """
 
 import re
@@ -40,7 +40,7 @@ class SignalName(Template):
 
     @cached_property
     def anchors(self) -> frozenset[bytes]:
-        """None for a word in another script, of which squeezing leaves nothing."""
+        """None for a word in another script, since `normalize` removes all of its letters."""
         return super().anchors if self.text[0].isascii() else frozenset()
 
     def exact_matches(self, text: bytes, start: int, end: int) -> Iterator[re.Match[bytes]]:

@@ -1,4 +1,4 @@
-"""Turns the wording of a message into a pattern for squeezed text.
+"""Turns the wording of a message into a pattern for normalized text.
 
     plain text     itself, whatever its case, spacing and quotes
     ...            a short stretch of anything, within one log message

@@ -1,4 +1,4 @@
-"""One stretch of a log: searched in squeezed form, and quoted as it was written."""
+"""One stretch of a log: searched in normalized form, and quoted as it was written."""
 
 import re
 from bisect import bisect_right
@@ -12,7 +12,7 @@ from tfdoctor.logs.quoting import as_text, quote
 from tfdoctor.logs.template import Template
 
 CONTEXT = 8192  # bytes before a message, for its traceback
-_LONGEST_MATCH = 1500  # squeezed bytes
+_LONGEST_MATCH = 1500  # normalized bytes
 _NEAR_THE_END = 16384  # always searched, since the last anchor may lie in the trailing context
 _PIECE = 512
 _REST_OF_WORD = re.compile(rb"[-_]{0,2}[A-Za-z0-9]")
@@ -42,13 +42,13 @@ class Sighting:
 
 
 class Window:
-    """Offsets count the squeezed text, unless they are called written."""
+    """Offsets are in the normalized text. Those named "written" are in the text as written."""
 
     def __init__(self, raw: bytes, position: int, line: int) -> None:
         self._position, self._line = position, line
         self._text = clean(raw)
-        self.squeezed = normalize(self._text)
-        self._written_edges = {len(self.squeezed) + 1: len(self._text)}
+        self.normalized = normalize(self._text)
+        self._written_edges = {len(self.normalized) + 1: len(self._text)}
 
     def matches(
         self, template: Template, span: Span, first: int, last: int
@@ -60,7 +60,9 @@ class Window:
         else:
             start, end = span
             start = max(start, min(first - _LONGEST_MATCH, end - _NEAR_THE_END))
-            found = template.pattern.finditer(self.squeezed, start, min(last, end) + _LONGEST_MATCH)
+            found = template.pattern.finditer(
+                self.normalized, start, min(last, end) + _LONGEST_MATCH
+            )
         for match in found:
             if match.start() >= end:
                 return
@@ -70,7 +72,7 @@ class Window:
         if match.string is not self._text:
             return match.start()
         piece = match.start() // _PIECE
-        return self._squeezed_before[piece] + len(
+        return self._normalized_before[piece] + len(
             normalize(self._text[piece * _PIECE : match.start()])
         )
 
@@ -109,8 +111,8 @@ class Window:
         return self._written_edges[offset]
 
     def _written_offset(self, offset: int) -> int:
-        piece = bisect_right(self._squeezed_before, offset) - 1
-        start, wanted = piece * _PIECE, offset - self._squeezed_before[piece]
+        piece = bisect_right(self._normalized_before, offset) - 1
+        start, wanted = piece * _PIECE, offset - self._normalized_before[piece]
         text = self._text[start : start + _PIECE]
         return start + bisect_right(
             range(_PIECE), wanted, key=lambda n: len(normalize(text[: n + 1]))
@@ -125,7 +127,7 @@ class Window:
         return [self._text[at : at + _PIECE] for at in range(0, len(self._text), _PIECE)]
 
     @cached_property
-    def _squeezed_before(self) -> list[int]:
+    def _normalized_before(self) -> list[int]:
         return [0, *accumulate(len(normalize(piece)) for piece in self._pieces)]
 
     @cached_property

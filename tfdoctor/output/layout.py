@@ -18,7 +18,7 @@ _STYLES = {
 
 @dataclass(frozen=True)
 class Layout:
-    """Every method but `paint` makes its text inert, so outside text may be passed in."""
+    """Every method but `paint` escapes control characters, so outside text may be passed in."""
 
     width: int = 80
     color: bool = False

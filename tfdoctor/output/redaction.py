@@ -72,7 +72,7 @@ class Redactor:
         mentioned = host_names_in("\n".join([whole, *job]))
         # The mlflow of mlflow.example.org is a library's name too.
         hosts |= mentioned | {n.partition(".")[0] for n in mentioned if re.match(r"[^.]*\d", n)}
-        self._hosts = _Names(filter(_is_telling, hosts))
+        self._hosts = _Names(filter(_is_identifying, hosts))
 
         users = {
             found["name"] for shape in (*_HOMES, _INNER_HOME) for found in shape.finditer(whole)
@@ -85,7 +85,7 @@ class Redactor:
         if len(PurePath(home).parts) > 2:  # a container's /app is nobody's name
             users.add(PurePath(home).name)
         users |= {user.partition("@")[0] for user in users}
-        self._users = _Names(filter(_is_telling, users))
+        self._users = _Names(filter(_is_identifying, users))
         own = (re.compile(rf"{_PATH_STARTS}{re.escape(path)}(?![\w-])") for path in homes)
         self._homes = [*own, *_HOMES]
         prose = " ".join(f"{c.id} {c.title} {c.why} {c.fix}" for c in catalogue().values())
@@ -115,7 +115,7 @@ class Redactor:
         return replaced(text, [(start, end, "<secret>") for start, end in spans])
 
     def _is_name(self, text: str, start: int, end: int) -> bool:
-        """A name that is also one of our words, as Will is, counts only in a path or an address."""
+        """A name that is also a word of ours, such as Will, counts only in a path or address."""
         in_path = text.endswith(("/", "\\", "@"), 0, start) or text.startswith("@", end)
         return in_path or text[start:end].lower() not in self._own_words
 
@@ -154,5 +154,5 @@ def _stands_apart(text: str, start: int, end: int) -> bool:
     return not any(pair.isalpha() or pair.isdigit() for pair in edges)
 
 
-def _is_telling(name: str) -> bool:
+def _is_identifying(name: str) -> bool:
     return not _ANONYMOUS.fullmatch(name)

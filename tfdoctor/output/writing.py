@@ -22,7 +22,9 @@ def write(document: str, output: Path | None, stream: TextIO | None = None) -> N
         stream.write(document.encode(encoding, "backslashreplace").decode(encoding))
         stream.flush()
     except OSError as error:
-        if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a closed pipe
+        if (
+            sys.platform == "win32" and error.errno == errno.EINVAL
+        ):  # Windows' error for a closed pipe
             raise BrokenPipeError(errno.EPIPE, "the reader has gone") from error
         if stream is sys.stdout and error.errno != errno.EPIPE:
             raise InputError(f"cannot write to standard output: {error.strerror}") from error

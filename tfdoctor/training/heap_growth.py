@@ -44,8 +44,8 @@ def steady_growth(points: Sequence[Point]) -> Growth | None:
         return None
     positions = [point.position for point in points]
     floor = list(accumulate((point.heap for point in reversed(points)), min))[::-1]
-    knots = (positions[0] + growth.span * part // _PARTS for part in range(_PARTS + 1))
-    levels = [floor[bisect_right(positions, knot) - 1] for knot in knots]
+    boundaries = (positions[0] + growth.span * part // _PARTS for part in range(_PARTS + 1))
+    levels = [floor[bisect_right(positions, knot) - 1] for knot in boundaries]
     if min(after - before for before, after in pairwise(levels)) < growth.amount / _PARTS / 4:
         return None
     return None if _has_levelled_off(positions, floor) else growth
@@ -53,10 +53,10 @@ def steady_growth(points: Sequence[Point]) -> Growth | None:
 
 def _has_levelled_off(positions: list[int], floor: list[int]) -> bool:
     """The wait since the last rise is longer than any wait between rises."""
-    notch = (floor[-1] - floor[0]) / 25
+    least_rise = (floor[-1] - floor[0]) / 25
     rises, level = [positions[0]], floor[0]
     for position, heap in zip(positions, floor, strict=True):
-        if heap >= level + notch:
+        if heap >= level + least_rise:
             rises.append(position)
             level = heap
     longest = max(after - before for before, after in pairwise(rises))

@@ -32,7 +32,7 @@ def cpus_for(threads: Threads, quota: float | None) -> int | None:
 def excessive_setting(threads: Threads, cpus: int) -> Setting | None:
     """Only threads that exist count: a stock build ignores OMP_NUM_THREADS.
 
-    OpenMP's threads spin while they wait, so a few too many hurt. TensorFlow's own sleep.
+    OpenMP's threads spin while they wait, so a few too many hurt. TensorFlow's threads sleep.
     """
     asked = {setting.name: setting for setting in threads.asked if setting.count}
     default = threads.affinity or cpus  # TensorFlow does not read a cgroup's CPU quota

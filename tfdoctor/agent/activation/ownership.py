@@ -31,7 +31,7 @@ class Guard:
         """A Python, or a script in its `bin`, with every folder that it would import from."""
         if not self._is_needed:
             return
-        self._way_to(path)
+        self._path_and_parents(path)
         prefixes = [os.path.dirname(os.path.dirname(os.path.realpath(path)))]
         prefixes += filter(None, variables.get("PYTHONHOME", "").split(os.pathsep))
         is_isolated = False
@@ -57,7 +57,7 @@ class Guard:
 
     def _venv_settings(self, folder: str) -> Dict[str, str]:
         path = os.path.join(folder, "pyvenv.cfg")
-        self._way_to(path)
+        self._path_and_parents(path)
         pairs = (line.partition("=") for line in _lines(path))
         return {name.strip().lower(): value.strip() for name, _, value in pairs}
 
@@ -66,7 +66,7 @@ class Guard:
         if with_packages:
             found += _matching(prefix, "local/lib/python3*")  # Debian's
         for path in found:
-            self._way_to(path)
+            self._path_and_parents(path)
         for library in sorted(set(map(os.path.realpath, found))):  # lib64 is often a link
             self._folder(prefix, with_entries=False)
             self._folder(library, with_entries=True)
@@ -84,16 +84,16 @@ class Guard:
                     self._source_folder(os.path.join(folder, line))
 
     def _source_folder(self, folder: str) -> None:
-        """Such as a project's, where a folder of data or logs may well be anybody's."""
+        """Such as a project's, where a folder of data or logs may belong to any user."""
         self._folder(folder, with_entries=False)
         for path in _matching(folder, "*.py", "*.so", "*/__init__.py"):
-            self._way_to(path)
+            self._path_and_parents(path)
 
     def _folder(self, folder: str, with_entries: bool) -> None:
-        """One that code is taken from. Being sticky does not help, since a new file is enough."""
-        self._way_to(folder)
+        """A folder that code is loaded from. The sticky bit is no protection: a new file runs."""
+        self._path_and_parents(folder)
         try:
-            _require_roots_alone(folder, os.stat(folder), sticky_will_do=False)
+            _require_only_root_can_write(folder, os.stat(folder), sticky_will_do=False)
             entries = list(os.scandir(folder)) if with_entries else []
         except (OSError, ValueError):
             return
@@ -103,25 +103,25 @@ class Guard:
             if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
                 self._folder(entry.path, with_entries=False)
             elif entry.name.endswith(_CODE):
-                self._way_to(entry.path)
+                self._path_and_parents(entry.path)
 
-    def _way_to(self, path: str) -> None:
+    def _path_and_parents(self, path: str) -> None:
         """The path, each folder above it, and the same for wherever a link among them leads."""
         if path in self._seen:
             return
         self._seen.add(path)
         parent = os.path.dirname(path)
-        self._way_to(parent)
+        self._path_and_parents(parent)
         try:
             status = os.lstat(path)
-            _require_roots_alone(path, status, sticky_will_do=True)
+            _require_only_root_can_write(path, status, sticky_will_do=True)
             if stat.S_ISLNK(status.st_mode):
-                self._way_to(os.path.join(os.path.realpath(parent), os.readlink(path)))
+                self._path_and_parents(os.path.join(os.path.realpath(parent), os.readlink(path)))
         except (OSError, ValueError):  # what is not there does not run
             pass
 
 
-def _require_roots_alone(path: str, status: os.stat_result, sticky_will_do: bool) -> None:
+def _require_only_root_can_write(path: str, status: os.stat_result, sticky_will_do: bool) -> None:
     mode = status.st_mode
     # Anybody may add to a sticky folder such as /tmp, but not replace what is in it.
     mode_counts = stat.S_ISREG(mode) or (

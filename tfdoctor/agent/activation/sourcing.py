@@ -15,8 +15,8 @@ SCRIPT_SUFFIX = ".bat" if sys.platform == "win32" else ".sh"
 MOST_SECONDS = 120
 _SECONDS_TO_DRAIN = 2
 _LAST_STEP = "TFDOCTOR_ACTIVATED"
-# The shell's own affairs. With BASH_ENV, it would read the user's start-up file a second time.
-_OF_THE_SHELL = ("BASH_ENV", "SHELLOPTS", "PWD", "OLDPWD", "SHLVL", "_", _LAST_STEP)
+# The shell's own variables. With BASH_ENV, it would read the user's start-up file a second time.
+_SHELL_VARIABLES = ("BASH_ENV", "SHELLOPTS", "PWD", "OLDPWD", "SHLVL", "_", _LAST_STEP)
 
 
 def sourcing(script: str) -> str:
@@ -27,7 +27,7 @@ def after_running(lines: List[str], variables: Dict[str, str], prefix: str) -> D
     """As in the user's shell, a script that fails does not stop the next. `prefix` owns them."""
     if not lines:
         return variables
-    given = {name: value for name, value in variables.items() if name not in _OF_THE_SHELL}
+    given = {name: value for name, value in variables.items() if name not in _SHELL_VARIABLES}
     try:
         output = _output_of(_command(lines), given)
     except subprocess.TimeoutExpired as error:
@@ -42,8 +42,8 @@ def after_running(lines: List[str], variables: Dict[str, str], prefix: str) -> D
         found = {name: value for name, _, value in pairs if name}
     if _LAST_STEP not in found:
         raise _refusal(prefix, "failed, and ended their shell")
-    result = {name: value for name, value in found.items() if name not in _OF_THE_SHELL}
-    return dict(result, **{name: variables[name] for name in _OF_THE_SHELL if name in variables})
+    result = {name: value for name, value in found.items() if name not in _SHELL_VARIABLES}
+    return dict(result, **{name: variables[name] for name in _SHELL_VARIABLES if name in variables})
 
 
 def _command(lines: List[str]) -> Union[str, List[str]]:

@@ -44,7 +44,7 @@ def _with_conda_environment(prefix: str, variables: Variables, guard: Guard) -> 
     is_active = active is not None and os.path.realpath(active) == os.path.realpath(prefix)
     level = variables.get("CONDA_SHLVL", "")
     level_below = int(level) - 1 if level.isdecimal() else 0
-    # All of it first, so that nothing has run when something is refused.
+    # Check every file first, so that no script has run if one of them is refused.
     entering = [sourcing(script) for script in _scripts(prefix, "activate.d", guard)]
     configured = _configured(prefix, guard)
     pixi_hook = _pixi_hook(prefix, variables, guard)
@@ -79,7 +79,7 @@ def _scripts(prefix: str, folder_name: str, guard: Guard) -> List[str]:
 
 
 def _configured(prefix: str, guard: Guard) -> Variables:
-    """Those that packages bring, and over them those of `conda env config vars`."""
+    """The variables that packages set, overridden by those of `conda env config vars`."""
     of_packages = os.path.join(prefix, "etc", "conda", "env_vars.d")
     state = os.path.join(prefix, "conda-meta", "state")
     guard.files(os.path.dirname(state), state, of_packages, *_entries(of_packages))

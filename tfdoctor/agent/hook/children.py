@@ -43,21 +43,21 @@ def hook_children() -> None:
 
 def _start_begins(starter: _Starter, call: Call) -> None:
     given = dict(enumerate(call.args))
-    theirs, folder = given.get(starter.variables or -1), given.get(starter.folder or -1)
+    given_variables, folder = given.get(starter.variables or -1), given.get(starter.folder or -1)
     try:
-        variables = dict(os.environ) if theirs is None else _as_text(theirs)
+        variables = dict(os.environ) if given_variables is None else _as_text(given_variables)
         command = _words(given[starter.command])
         added = variables_to_add(command, variables, SPOOL, folder and os.fsdecode(folder))
     except (LookupError, TypeError, ValueError):
         return  # the call itself is about to fail
-    if theirs is None:
+    if given_variables is None:
         call.note = {name: variables.get(name) for name in added}
         for name, value in added.items():
             os.putenv(name, value)
     elif added and starter.variables:
         variables.update(added)
         entries = [os.fsencode(f"{name}={value}") for name, value in variables.items()]
-        given[starter.variables] = entries if isinstance(theirs, list) else variables
+        given[starter.variables] = entries if isinstance(given_variables, list) else variables
         call.args = tuple(given.values())
 
 

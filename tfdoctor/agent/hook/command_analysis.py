@@ -29,12 +29,12 @@ _LARGEST_SCRIPT = 1 << 18
 
 
 class Survey:
-    """Where a script cannot be found or read to its end, it may mind PYTHONPATH."""
+    """Where a script cannot be found or read to its end, it is assumed to use PYTHONPATH."""
 
     def __init__(self, command: Sequence[str], variables: Mapping[str, str], folder: str) -> None:
         self.starts_python = False  # one that will load the hook
         self.extends_pythonpath = False  # as in `export PYTHONPATH=$PYTHONPATH:src`
-        self.may_mind_pythonpath = False  # in any other way: a default, a test, a new value
+        self.may_use_pythonpath = False  # in any other way: a default, a test, a new value
         self.locates_python = False  # as in `which python`
         self._variables, self._folder = variables, folder
         self._read: Set[str] = set()
@@ -58,7 +58,7 @@ class Survey:
         self.starts_python |= bool(re.search(_SIGN_OF_PYTHON, text))
         self.locates_python |= bool(re.search(_LOOK_UP, text))
         if "PYTHONPATH" in re.sub(_EXPORT, lambda found: self._unless_extension(found[0]), text):
-            self.may_mind_pythonpath = True
+            self.may_use_pythonpath = True
         if not follow:
             return
         sourced = [name.strip("\"'") for name in re.findall(_SOURCED, text)]
@@ -67,10 +67,10 @@ class Survey:
                 continue
             is_script = word in sourced or word.endswith(_SCRIPT_ENDINGS)
             if not self._follow(word, folder, is_script) and is_script:
-                self.may_mind_pythonpath = True
+                self.may_use_pythonpath = True
 
     def _unless_extension(self, assignment: str) -> str:
-        """Nothing is left of one that only adds folders, since the hook's place stays known."""
+        """Removes an assignment that only adds folders, since the hook then stays on the path."""
         value, guarded = re.subn(_GUARDED_VALUE, "", assignment.partition("=")[2])
         value, plain = re.subn(_PLAIN_VALUE, "", value)
         self.extends_pythonpath |= bool(plain)
@@ -80,7 +80,7 @@ class Survey:
         """Whether the word names a file."""
         self._words_left -= 1
         if self._words_left < 0:
-            self.may_mind_pythonpath = True
+            self.may_use_pythonpath = True
             return False
         for name in _TASK_FILES.get(os.path.basename(word), ()):
             self._follow(os.path.join(os.curdir, name), folder, is_script=True)
@@ -124,7 +124,7 @@ class Survey:
         elif path.endswith(".py"):
             self.starts_python = True
         else:
-            self.may_mind_pythonpath |= len(data) > _LARGEST_SCRIPT
+            self.may_use_pythonpath |= len(data) > _LARGEST_SCRIPT
             self._read_text(text, os.path.dirname(path), follow=not is_general)
 
 

@@ -29,7 +29,7 @@ class Passes(Subject):
         self._updates_before = self._updates()
 
     def note_batch(self, index: Any) -> int:
-        """Gives the new steps. Keras 3.0 to 3.10 name a group's first step, and others its last."""
+        """Counts new steps. Keras 3.0 to 3.10 pass a group's first step, and others its last."""
         before = self._done
         reached = index if isinstance(index, int) else before
         self._done = reached - reached % self._group + self._group

@@ -21,7 +21,7 @@ def variables_to_add(
     seen = Survey(command, variables, folder or os.curdir)
     if not seen.starts_python:
         return {}
-    if not seen.may_mind_pythonpath:
+    if not seen.may_use_pythonpath:
         theirs = variables.get("PYTHONPATH")
         entries = [_STARTUP]
         if theirs is not None or seen.extends_pythonpath:

@@ -70,7 +70,7 @@ class Hook(NamedTuple):
         try:
             listener(call)
         except (MemoryError, RecursionError):
-            pass  # the program's trouble, and no sign that the hook does not fit
+            pass  # the program's problem, and no sign that the hook is incompatible
         except Exception as error:
             if _is_from_a_signal_handler(error):
                 raise  # the program's own, such as a timeout, which happened to land in the hook

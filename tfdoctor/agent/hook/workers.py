@@ -11,7 +11,7 @@ from .recorder import Subject, recorder
 _MOST_LINES = 64
 
 
-class _Brood:
+class _StartedByLine:
     def __init__(self, by_keras: bool) -> None:
         self.by_keras = by_keras
         self.started = 0
@@ -27,17 +27,17 @@ class Workers(Subject):
     key = "workers"
 
     def __init__(self) -> None:
-        self.by_line: Dict[Optional[str], _Brood] = {}
+        self.by_line: Dict[Optional[str], _StartedByLine] = {}
 
     def summary(self) -> Any:
         found = []
-        for line, brood in list(self.by_line.items()):
-            brood.forget_ended()
-            rounds = list(brood.born.values())
+        for line, children in list(self.by_line.items()):
+            children.forget_ended()
+            rounds = list(children.born.values())
             if rounds:
                 span = {"times": len(set(rounds)), "first": min(rounds), "last": max(rounds)}
-                counts = {"amount": len(rounds), "started": brood.started}
-                found.append(dict(span, line=line, by_keras=brood.by_keras, **counts))
+                counts = {"amount": len(rounds), "started": children.started}
+                found.append(dict(span, line=line, by_keras=children.by_keras, **counts))
         return found
 
 
@@ -57,11 +57,11 @@ def _note_child(call: Call) -> None:
     line = user_line() or state.keras_line  # Keras starts its pools from a thread
     if line in by_line or len(by_line) < _MOST_LINES:
         by_keras = line == state.keras_line and state.subject(LastFit).uses_multiprocessing
-        brood = by_line.setdefault(line, _Brood(by_keras))
-        brood.started += 1
-        brood.born[call.args[0].pid] = state.rounds
-        if brood.started % 1000 == 0:
-            brood.forget_ended()
+        children = by_line.setdefault(line, _StartedByLine(by_keras))
+        children.started += 1
+        children.born[call.args[0].pid] = state.rounds
+        if children.started % 1000 == 0:
+            children.forget_ended()
 
 
 def _is_running(pid: int) -> bool:

@@ -1,4 +1,4 @@
-"""Keeps aside the files that a change may replace, and records what the change really did.
+"""Backs up the files that a change may replace, and records what the change really did.
 
 The folder of a change holds:
     before.json   every file as it was, written before the first change
@@ -76,7 +76,7 @@ class Backup:
         )
 
     def changes(self, was_killed: bool = False) -> Data:
-        """What the change did. It is worked out once, and the files that it spared are let go."""
+        """What the change did. Once that is saved, backups of unchanged files are deleted."""
         if os.path.exists(os.path.join(self.folder, CHANGED)):
             changes: Data = read_json(os.path.join(self.folder, CHANGED))
             return changes
@@ -117,7 +117,7 @@ class Backup:
                 continue
             if _time_of(new) <= ended_at:
                 files[path] = {"before": old, "after": new, "kept": kept}
-            elif kept is not None:  # going back then finds it edited
+            elif kept is not None:  # the undo then sees it as edited
                 files[path] = {"before": old, "after": None, "kept": kept}
         packages: Dict[str, Data] = {}
         for moment, known in (("before", old_records), ("after", records)):

@@ -1,4 +1,4 @@
-"""The order of a transaction: lock, download, keep aside, change, check, and keep or go back."""
+"""The order of a transaction: lock, download, back up, change, check, then keep or undo."""
 
 import os
 import shutil
@@ -102,8 +102,8 @@ class Transaction:
 
     def _make_folder(self) -> None:
         if Backup.found_in(self._folder):
-            way_back = command_text(undo_words(self._folder))
-            raise Failure(f"an earlier fix was interrupted. Undo it first, with: {way_back}")
+            undo_command = command_text(undo_words(self._folder))
+            raise Failure(f"an earlier fix was interrupted. Undo it first, with: {undo_command}")
         shutil.rmtree(self._folder, ignore_errors=True)  # what a killed download left
         self._has_folder = True
         os.mkdir(self._folder)
@@ -147,7 +147,7 @@ class Transaction:
 
 
 def undo(folder: str) -> int:
-    """Takes back a finished change, or one whose process was killed. Gives an exit status."""
+    """Undoes a finished change, or one whose process was killed. Returns an exit status."""
     home = os.path.dirname(folder)
     prefix, unfinished = os.path.dirname(home), os.path.join(home, UNFINISHED)
     with Signals() as signals:
@@ -156,8 +156,8 @@ def undo(folder: str) -> int:
             with locked(home):
                 if folder != unfinished:
                     if Backup.found_in(unfinished):
-                        way_back = command_text(undo_words(unfinished))
-                        raise Failure(f"a later fix was interrupted. First run: {way_back}")
+                        undo_command = command_text(undo_words(unfinished))
+                        raise Failure(f"a later fix was interrupted. First run: {undo_command}")
                     shutil.rmtree(unfinished, ignore_errors=True)
                     os.rename(folder, unfinished)  # so that a kill from here on is noticed
                 made_environment = os.path.exists(os.path.join(unfinished, _MADE_BY_US))
@@ -200,12 +200,12 @@ def _undo(backup: Backup, was_killed: bool) -> bool:
         saved = os.path.join(os.path.dirname(backup.folder), time.strftime("edited-%Y%m%d-%H%M%S"))
         os.rename(edited, saved)
         notes.append(f"Files of these packages that you had edited are in {saved}")
-    # First the record, because half a folder must not pass for an unfinished change.
+    # Remove the record first, so that a half-deleted folder does not look like an unfinished fix.
     for name in (BEFORE, CHANGED):
         with suppress(FileNotFoundError):
             os.remove(os.path.join(backup.folder, name))
     shutil.rmtree(backup.folder, ignore_errors=True)
-    say("The fix is undone" + ("." if notes else ", and the environment is as it was."))
+    say("The fix is undone." if notes else "The fix is undone, and the environment is as it was.")
     for note in notes:
         say(note)
     return True

@@ -14,8 +14,19 @@ from .common import Data, canonical, name_in, read_json
 from .processes import Runner
 
 UNDO_FOLDER = "tfdoctor-undo"
-_OF_A_VENV = ("bin", "etc", "include", "lib", "lib64", "man", "share", "Include", "Lib", "Scripts")
-_NOT_OF_A_CONDA_ENVIRONMENT = ("conda-bld", "envs", "pkgs", UNDO_FOLDER)
+_VENV_FOLDERS = (
+    "bin",
+    "etc",
+    "include",
+    "lib",
+    "lib64",
+    "man",
+    "share",
+    "Include",
+    "Lib",
+    "Scripts",
+)
+_SKIPPED_CONDA_FOLDERS = ("conda-bld", "envs", "pkgs", UNDO_FOLDER)
 _ASK_FOR_PATHS = """
 import json, site, sys, sysconfig
 sites = [sysconfig.get_path("purelib"), sysconfig.get_path("platlib")]
@@ -53,11 +64,11 @@ class Environment:
         sites = [site for site in map(self.relative, paths["sites"]) if not site.startswith("..")]
         folders = [*sites, self.relative(paths["scripts"])]
         if os.path.isdir(self.path("conda-meta")):
-            names = set(os.listdir(self.prefix)) - set(_NOT_OF_A_CONDA_ENVIRONMENT)
+            names = set(os.listdir(self.prefix)) - set(_SKIPPED_CONDA_FOLDERS)
             folders += [n for n in names if os.path.isdir(self.path(n)) and not n.startswith(".")]
             folders.append(".messages.txt")  # packages' scripts leave their notices there
         if paths["is_venv"]:
-            folders += _OF_A_VENV
+            folders += _VENV_FOLDERS
         else:  # pip then also uninstalls from the user's own site, and from PYTHONPATH
             more = [*paths["path"], *runner.variables.get("PYTHONPATH", "").split(os.pathsep)]
             sites += [self.relative(folder) for folder in more if os.path.isdir(folder)]

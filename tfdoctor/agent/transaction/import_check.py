@@ -1,4 +1,4 @@
-"""Asks TensorFlow itself how it is, before and after a change."""
+"""Imports TensorFlow to see what works, before and after a change."""
 
 from typing import NamedTuple, Optional
 
@@ -33,8 +33,10 @@ class Health(NamedTuple):
 
 def observe(python: str, runner: Runner) -> Health:
     lines = runner.attempt([python, "-c", _ASK], _SECONDS).splitlines()
-    said = {words[1]: words[2:] for words in map(str.split, lines) if words[:1] == ["tfdoctor:"]}
-    return Health("imports" in said, int(said.get("gpus", ["0"])[0]), "keras" in said)
+    reported = {
+        words[1]: words[2:] for words in map(str.split, lines) if words[:1] == ["tfdoctor:"]
+    }
+    return Health("imports" in reported, int(reported.get("gpus", ["0"])[0]), "keras" in reported)
 
 
 def what_got_worse(before: Health, after: Health) -> Optional[str]:

@@ -1,4 +1,4 @@
-"""Has pip or uv resolve and download first, and then install without the network."""
+"""Runs pip or uv twice: first to resolve and download, then to install without the network."""
 
 import ast
 import os
@@ -69,7 +69,9 @@ class Pip(Installer):
     def download(self, download: Download, wanted: List[str], again: List[str], bare: bool) -> None:
         if self._version < _PIP_WITH_REPORTS:
             self._borrow_newer_pip()
-        options = ["--constraint", self._bounds, *(["--no-deps"] if bare else [])]
+        options = ["--constraint", self._bounds]
+        if bare:
+            options.append("--no-deps")
         build = ["wheel", "--wheel-dir", download.folder]
         if self._version < _PIP_THAT_ISOLATES_BUILDS:
             build.append("--use-pep517")  # else a build needs `wheel` in the environment
@@ -117,7 +119,7 @@ class Pip(Installer):
         ]
 
     def _users_settings(self) -> Dict[str, str]:
-        """Their indexes, proxies and certificates, from all files and variables, as variables."""
+        """The user's pip settings (indexes, proxies, certificates), as PIP_ variables."""
         theirs = dict(self._runner.variables, PIP_QUIET="0")
         theirs.pop("PIP_PYTHON", None)
         listed = self._runner.output([*self._pip, "config", "list"], theirs)
@@ -160,15 +162,15 @@ class Uv(Installer):
         if self._variables.pop("UV_NO_CACHE", None):
             self._variables["UV_CACHE_DIR"] = os.path.join(scratch, "cache")
         self._indexes: List[str] = []
-        ask = [program, "cache", "dir"]  # with `no-cache` in uv.toml, it is another each time
+        ask = [program, "cache", "dir"]  # with `no-cache` in uv.toml, the answer differs each time
         has_cache = runner.output(ask, self._variables) == runner.output(ask, self._variables)
         self._from_cache = ["--offline"] if has_cache else []
         self._leave_out_other_destinations()
 
     def download(self, download: Download, wanted: List[str], again: List[str], bare: bool) -> None:
         options = ["--constraint", self._bounds, "--no-deps" if bare else "--deps"]
-        said = self._dry_run(*options, *wanted)
-        download.pins = dict(_pins(again), **_pins(re.findall(r"^ \+ (\S+==\S+)", said, re.M)))
+        output = self._dry_run(*options, *wanted)
+        download.pins = dict(_pins(again), **_pins(re.findall(r"^ \+ (\S+==\S+)", output, re.M)))
         if download.pins:
             self._install("--target", download.folder, "--no-deps", *download.requirements())
         for folder, _, names in os.walk(download.folder):

@@ -9,7 +9,7 @@ from .common import Data, Failure, name_in
 from .environment import Environment
 from .installers import Download, Installer, Pip, Uv
 from .processes import Runner
-from .suspects import guilty_among
+from .suspects import find_culprits
 
 Action = Callable[[], None]
 _REALLY_DO_IT = {
@@ -56,13 +56,15 @@ class Operations:
         installer = self._installer()
         wanted, (likely, others) = operation["requirements"], operation["suspects"]
         if len(likely + others) > 1:
-            guilty = guilty_among(likely, others, self._unpacked, self._job["python"], self._runner)
-            if not guilty and operation["is_only_a_guess"] and len(self._job["steps"]) == 1:
+            culprits = find_culprits(
+                likely, others, self._unpacked, self._job["python"], self._runner
+            )
+            if not culprits and operation["is_only_a_guess"] and len(self._job["steps"]) == 1:
                 raise Failure(
                     "TensorFlow fails with the earlier versions too, so none of these packages "
                     "is the cause"
                 )
-            wanted = [*(text for text in wanted if text not in likely), *(guilty or likely)]
+            wanted = [*(text for text in wanted if text not in likely), *(culprits or likely)]
             self._write_bounds({name_in(text) for text in likely if text not in wanted})
         download = self._download(wanted, operation["again"], operation["bare"])
         self.footprint.is_known &= download.is_exact

@@ -8,7 +8,7 @@ from .import_check import observe
 from .processes import Runner
 
 
-def guilty_among(
+def find_culprits(
     likely: List[str], others: List[str], unpack: Callable[[str], str], python: str, runner: Runner
 ) -> List[str]:
     """The fewest of these earlier versions that cure it, or none if they do not.

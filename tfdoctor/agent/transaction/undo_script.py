@@ -1,4 +1,4 @@
-"""Writes the script that takes a change back, into the folder of that change."""
+"""Writes the script that undoes a change, into the folder of that change."""
 
 import os
 import shlex

@@ -1,4 +1,4 @@
-"""Takes back what a change did, and nothing that the user has done since."""
+"""Undoes a change, but keeps everything that the user has done since."""
 
 import os
 import shutil
@@ -14,11 +14,11 @@ _CONDAS_LOG = os.path.join("conda-meta", "history")
 
 
 def go_back(backup: Backup, was_killed: bool) -> List[str]:
-    """Gives a sentence for each thing that stays. It may be run again after it was cut short."""
+    """Returns a note for each thing that is not undone. Safe to run again if interrupted."""
     changes = backup.changes(was_killed)
     if "notes" not in changes:
         changes = _without_later_work(backup, changes)
-        with suppress(OSError):  # on a full disk, going back is what makes room
+        with suppress(OSError):  # on a full disk, the undo itself frees the space
             backup.save_changes(changes)
     lost = _restore(backup, changes["files"], changes["edited"])
     notes: List[str] = changes["notes"]
@@ -70,7 +70,7 @@ def _without_later_work(backup: Backup, changes: Data) -> Data:
 
 
 def _needed_by(later: List[Record], packages: Dict[str, Data]) -> Set[str]:
-    """Packages that the change added, unless they lie where one that it removed comes back."""
+    """Added packages that `later` ones need, unless the undo restores other files over them."""
     returning = {
         file for each in packages.values() if "after" not in each for file in each["files"]
     }
@@ -97,7 +97,7 @@ def _overlap(files: Iterable[str], others: Set[str]) -> bool:
 
 
 def _restore(backup: Backup, files: Dict[str, Data], edited: List[str]) -> List[str]:
-    """Gives the files of which no earlier copy was kept."""
+    """Returns the files that could not be restored."""
     locate = backup.environment.path
     for path in edited:
         copy = os.path.join(backup.folder, EDITED, path.replace(os.pardir + os.sep, ""))
@@ -134,7 +134,7 @@ def _put_back(kept: str, path: str) -> None:
 
 
 def _remove(path: str, kind: str) -> None:
-    """A folder goes only if nothing but bytecode has come into it."""
+    """A folder is removed only if it holds nothing but bytecode."""
     if kind != "folder":
         os.remove(path)
         return

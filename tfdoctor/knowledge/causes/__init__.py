@@ -24,11 +24,11 @@ class Cause(Entry, frozen=True):
     fix: str = ""
     does_not_work: str = ""
     group: str = ""  # the name of its file, unless given
-    signatures: tuple[Any, ...] = ()  # read by tfdoctor.logs, which alone knows their form
+    signatures: tuple[Any, ...] = ()  # read by tfdoctor.logs, the only code that knows their format
 
     @property
     def is_about_the_build(self) -> bool:
-        """Whether it lies in the installed TensorFlow, its packages or its libraries."""
+        """Whether the fault is in the installed TensorFlow, its packages or its libraries."""
         return self.group in ("packages", "libraries", "conda")
 
 

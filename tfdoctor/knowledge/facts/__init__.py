@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def view(function: Callable[[Snapshot], T]) -> Callable[[Snapshot], T]:
-    """Work it out once for each snapshot, and let the answer go when the snapshot does."""
+    """Cache the result on the snapshot, so that it is freed together with the snapshot."""
     key = f"{function.__module__}.{function.__name__}"
 
     @wraps(function)

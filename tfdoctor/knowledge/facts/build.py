@@ -1,4 +1,4 @@
-"""The installed TensorFlow build. Its own files outrank the matrix."""
+"""The installed TensorFlow build. Its own files take priority over the matrix."""
 
 import posixpath
 import re
@@ -26,7 +26,7 @@ class Build:
     owners: tuple[Distribution, ...]  # those that list files in the folder, the last writer first
     conda: CondaPackage | None  # set only while conda's files are the ones in place
     cuda: str | None
-    cudnn: str | None  # the least that will do: major and, where known, minor
+    cudnn: str | None  # the minimum version: major and, where known, minor
     targets: Targets | None
     uses_openmp: bool
 
@@ -81,7 +81,7 @@ def is_rocm(snapshot: Snapshot) -> bool:
 
 
 def special_build(snapshot: Snapshot) -> str | None:
-    """Words for a build that somebody chose in the place of the standard one."""
+    """A description of a non-standard build that the user chose. None for a standard one."""
     build = installed_build(snapshot)
     package = build.distribution if build else None
     if build is None or build.conda:
@@ -146,8 +146,8 @@ def _flavour(facts: TensorFlow) -> Flavour | None:
 def _cuda(facts: TensorFlow, release: Release | None) -> str | None:
     info = facts.build_info or {}
     texts = (facts.cuda_config.get("TF_CUDA_VERSION"), info.get("cuda_version"))
-    said = [re.sub(r"^64_(\d+)(\d)$", r"\1.\2", text or "") for text in texts]  # Windows' 64_112
-    complete = [minor_of(version) for version in said if len(numbers(version)) > 1]
+    values = [re.sub(r"^64_(\d+)(\d)$", r"\1.\2", text or "") for text in texts]  # Windows' 64_112
+    complete = [minor_of(version) for version in values if len(numbers(version)) > 1]
     return complete[0] if complete else release.cuda if release else None
 
 
@@ -168,10 +168,10 @@ def _cudnn(facts: TensorFlow, release: Release | None, record: CondaPackage | No
 
 def _targets(facts: TensorFlow, release: Release | None) -> Targets | None:
     info, header = facts.build_info or {}, facts.cuda_config
-    said = (
+    values = (
         info.get("cuda_compute_capabilities"),
         header.get("TF_CUDA_COMPUTE_CAPABILITIES"),
         header.get("TF_CUDA_CAPABILITIES"),
         release and release.targets,
     )
-    return next(filter(None, (Targets.parse(text) for text in said if text)), None)
+    return next(filter(None, (Targets.parse(text) for text in values if text)), None)

@@ -27,7 +27,7 @@ class Shortfall:
 
 
 def shortfall(snapshot: Snapshot, purpose: Purpose = "verdict") -> Shortfall | None:
-    """What is wrong with a snapshot that must not pass. None for one that will do."""
+    """Why the snapshot is too incomplete for this purpose, or None if it is complete."""
     if snapshot.stopped == "deadline":
         return Shortfall("deadline", OUT_OF_TIME)
     if snapshot.stopped:
@@ -49,13 +49,13 @@ def was_interrupted(snapshot: Snapshot) -> bool:
 
 
 def is_unfinished(snapshot: Snapshot, section: str) -> bool:
-    """A child that hung or crashed has found something out. One that was stopped has not."""
+    """A child process that hung or crashed is a result. One that was interrupted is not."""
     run = getattr(getattr(snapshot, section), "run", None)
     return run is not None and run.state == "interrupted"
 
 
 def _needed(snapshot: Snapshot, purpose: Purpose) -> Iterator[str]:
-    """The sections that the answer rests on, of those that the probe takes on such a machine."""
+    """The sections that this purpose needs, among those that the probe records here."""
     if purpose == "host":
         yield from ("host",) if on_macos(snapshot) else ("host", "kernel", "driver", "nvml")
         return

@@ -17,14 +17,14 @@ def conda_name(name: str) -> str:
 
 
 def pypi_name(name: str) -> str:
-    """For a conda record. One whose name means another package on PyPI gets a mark."""
+    """For a conda record. A name that means another package on PyPI gets " (conda)"."""
     renamed = load_matrix().conda_forge.names
     on_pypi = {in_conda: pypi for pypi, in_conda in renamed.items()}
     return f"{name} (conda)" if name in renamed else on_pypi.get(name, name.replace("_", "-"))
 
 
 def conda_package(snapshot: Snapshot, name: str) -> CondaPackage | None:
-    """The record for a name as PyPI spells it. conda's own spelling outranks an alias."""
+    """The record for a name as PyPI spells it. An exact conda name is preferred to an alias."""
     packages, own = snapshot.conda.packages if snapshot.conda else (), conda_name(name)
     alike = (p for p in packages if p.name.replace("_", "-") == own.replace("_", "-"))
     return min(alike, key=lambda package: package.name != own, default=None)

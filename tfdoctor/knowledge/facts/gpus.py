@@ -21,7 +21,7 @@ _CAPABILITY_FROM_ID = {0x2900: "10.0", 0x1E00: "7.5", 0x1340: "5.0", 0: "3.5"}
 
 @view
 def card_count(snapshot: Snapshot) -> int:
-    """NVIDIA GPUs by any sign, working or not. Those passed to a virtual machine are not ours."""
+    """NVIDIA GPUs by any sign, working or not. Cards passed to a virtual machine do not count."""
     copies = snapshot.search.copies if snapshot.search else ()
     return max(
         len(known_gpus(snapshot)),
@@ -64,7 +64,7 @@ def relevant_gpus(snapshot: Snapshot) -> tuple[Gpu, ...]:
 
 
 def rough_capabilities(snapshot: Snapshot) -> list[str]:
-    """Enough to choose a driver for all the cards. Where none runs, their PCI ids tell."""
+    """Enough to choose a driver for all the cards. Without a driver, PCI ids are used."""
     known = [gpu.capability or "" for gpu in known_gpus(snapshot) if numbers(gpu.capability)]
     ids = [
         int(card.device or "", 16)
@@ -95,7 +95,7 @@ def least_multiprocessors(snapshot: Snapshot) -> int:
 
 
 def nvml_twin(snapshot: Snapshot, gpu: Gpu) -> Gpu | None:
-    """NVML's account of a card that CUDA showed. The two spell the PCI domain differently."""
+    """NVML's record of a card that CUDA showed. The two spell the PCI domain differently."""
     devices = (snapshot.nvml and snapshot.nvml.devices) or ()
     address = (gpu.pci or "?").lower()[-12:]
     return next((twin for twin in devices if (twin.pci or "").lower().endswith(address)), None)

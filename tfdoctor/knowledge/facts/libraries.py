@@ -1,4 +1,4 @@
-"""Where a library came from, which copy the loader meets first, and which wheel owns it."""
+"""Where a library came from, which copy the loader finds first, and which wheel owns it."""
 
 import re
 from posixpath import basename, dirname
@@ -25,7 +25,7 @@ _TITLES = {
     "nvinfer": "TensorRT",
 }
 _WHEEL_STEMS = {"cudart": "cuda-runtime", "cublaslt": "cublas", "nvcc": "cuda-nvcc"}
-_PASSED_OVER = ("foreign", "dangling", "missing", "link-loop", "unreadable")
+_SKIPPED_BY_LOADER = ("foreign", "dangling", "missing", "link-loop", "unreadable")
 _SYSTEM_FOLDER = re.compile(r"(/usr)?/lib(64)?(/[\w-]+-linux-gnu)?$|/usr/lib/wsl/lib$")
 
 
@@ -88,7 +88,7 @@ def copies_of(snapshot: Snapshot, soname: str) -> list[Copy]:
 
 
 def search_order(snapshot: Snapshot, soname: str) -> list[Copy]:
-    """The copies in folders that the loader searches, as it meets them. It stops at the first."""
+    """The copies in folders that the loader searches, in search order. It stops at the first."""
     search = snapshot.search
     if search is None:
         return []
@@ -96,7 +96,9 @@ def search_order(snapshot: Snapshot, soname: str) -> list[Copy]:
     folders = (
         [*search.folders, *variable] if search.tag == "RPATH" else [*variable, *search.folders]
     )
-    copies = [copy for copy in copies_of(snapshot, soname) if copy.problem not in _PASSED_OVER]
+    copies = [
+        copy for copy in copies_of(snapshot, soname) if copy.problem not in _SKIPPED_BY_LOADER
+    ]
     ordered = [copy for folder in folders for copy in copies if dirname(copy.path) == folder]
     system = [copy for copy in copies if _SYSTEM_FOLDER.match(dirname(copy.path))]
     return list(dict.fromkeys(ordered + system))
@@ -109,7 +111,7 @@ def path_entries(snapshot: Snapshot, path: str | None) -> tuple[str, ...]:
 
 
 def suits_build(snapshot: Snapshot, copy: Copy) -> bool:
-    """Two CUDA majors can share a soname, so the copy's wheel or folder has a say."""
+    """Two CUDA majors can share a soname, so the copy's wheel or folder is checked too."""
     build, wheel = installed_build(snapshot), writer(snapshot, copy.path, copy.real_path)
     named = re.search(r"/(?:cuda[-/]?|cu)(1\d)\b", copy.real_path, re.IGNORECASE)
     major = cuda_major_of(wheel) if wheel else int(named[1]) if named else None
@@ -150,7 +152,7 @@ def origin(snapshot: Snapshot, path: str, real_path: str | None = None) -> Origi
 
 
 def version_of(snapshot: Snapshot, library: Library) -> str | None:
-    """The library's own word, else its file's name, else its package's record."""
+    """The version that the library reports, else the one in its file name or its package."""
     in_name = (library.real_path or "").rpartition(".so.")[2]
     if library.version or len(numbers(in_name)) > 2:
         return library.version or in_name
@@ -166,7 +168,7 @@ def opened(snapshot: Snapshot, name: str) -> Library | None:
 def was_not_found(library: Library) -> bool:
     """The loader names a file that it found by its path, and one that it did not by its soname.
 
-    A file in the working folder has no more path than its soname, so glibc's words count too.
+    A file in the working folder has no more path than its soname, so glibc's message counts too.
     """
     name, _, words = (library.error or "").partition(": ")
     absent = ".so" not in name or words.startswith(("cannot open shared", "wrong ELF class"))

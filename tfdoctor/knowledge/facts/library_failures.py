@@ -23,11 +23,11 @@ _SONAME = re.compile(r"lib[\w+]+\.so[.\d]*\d")
 
 @dataclass
 class Failures:
-    """Each maps to the libraries that failed for its sake."""
+    """Each maps to the libraries that failed because of it."""
 
     missing: dict[str, list[Library]] = field(default_factory=dict)  # by the absent soname
     unreachable: dict[Copy, list[Library]] = field(default_factory=dict)  # by the copy on disk
-    broken: dict[Copy | None, list[Library]] = field(default_factory=dict)  # by the guilty file
+    broken: dict[Copy | None, list[Library]] = field(default_factory=dict)  # by the file at fault
 
 
 @view
@@ -35,31 +35,31 @@ def library_failures(snapshot: Snapshot) -> Failures:
     failures = Failures()
     libraries = snapshot.libraries
     tried = libraries.opened if libraries else {}
-    hindered = {library.soname for library in tried.values() if library.was_hindered}
+    blocked = {library.soname for library in tried.values() if library.was_hindered}
     for name, library in tried.items():
         needed = libraries and (name in libraries.required or "cudnn" in name)
         # The probe went on without a slow library, which a later one may count on being loaded.
-        excused = {library.soname, (library.error or "").partition(":")[0]} & hindered
-        if needed and not library.loaded and not excused:
-            _sort(snapshot, library, failures)
+        caused_by_blocked = {library.soname, (library.error or "").partition(":")[0]} & blocked
+        if needed and not library.loaded and not caused_by_blocked:
+            _classify(snapshot, library, failures)
     build = installed_build(snapshot)
     for copy in list(failures.unreachable) if failures.missing else ():
-        # Half a toolkit somewhere on the disk is no second cause: the install cures both.
+        # A partial toolkit elsewhere on the disk is not a second cause: one install fixes both.
         if build and not copy.path.startswith(f"{build.site}/"):
             failed = failures.unreachable.pop(copy)
             failures.missing[failed[0].soname] = failed
     return failures
 
 
-def _sort(snapshot: Snapshot, library: Library, failures: Failures) -> None:
+def _classify(snapshot: Snapshot, library: Library, failures: Failures) -> None:
     lacking = re.match(rf"({_SONAME.pattern}): cannot open shared", library.error or "")
     absent = library.soname if was_not_found(library) else lacking[1] if lacking else None
     culprit = None if absent == library.soname else _culprit(snapshot, library)
     if absent and absent.startswith("libcudnn_") and (cudnn := opened(snapshot, "cudnn")):
-        # A part is sought beside the cuDNN that loaded, which may be a stray one.
+        # cuDNN looks for its parts in its own folder, and the wrong cuDNN may have loaded.
         first = [copy for copy in copies_of(snapshot, cudnn.soname) if copy.path == cudnn.path]
-        culprit = next((copy for copy in first if _is_intruder(snapshot, copy)), culprit)
-    if absent is None or (culprit and _is_intruder(snapshot, culprit)):
+        culprit = next((copy for copy in first if _is_wrong_copy(snapshot, copy)), culprit)
+    if absent is None or (culprit and _is_wrong_copy(snapshot, culprit)):
         failures.broken.setdefault(culprit, []).append(library)
     elif usable := [copy for copy in copies_of(snapshot, absent) if suits_build(snapshot, copy)]:
         nearest = max(usable, key=lambda copy: bool(claimants(snapshot, copy.path)))
@@ -71,15 +71,15 @@ def _sort(snapshot: Snapshot, library: Library, failures: Failures) -> None:
 def _culprit(snapshot: Snapshot, library: Library) -> Copy | None:
     """The file to blame, which may be one that the library depends on."""
     sonames = [library.soname, *_SONAME.findall(library.error or "")]
-    if library.state != "failed" and snapshot.search:  # a crash names nothing
+    if library.state != "failed" and snapshot.search:  # a crash names no file
         sonames += [copy.path.rpartition("/")[2] for copy in snapshot.search.copies if copy.problem]
-    met = [(search_order(snapshot, s) or _in_wheels(snapshot, s))[:1] for s in sonames]
-    suspects = [copy for first in met for copy in first]
+    first_found = [(search_order(snapshot, s) or _in_wheels(snapshot, s))[:1] for s in sonames]
+    suspects = [copy for first in first_found for copy in first]
     damaged = [copy for copy in suspects if copy.problem]
-    intruders = [copy for copy in suspects if _is_intruder(snapshot, copy)]
+    wrong_copies = [copy for copy in suspects if _is_wrong_copy(snapshot, copy)]
     # "undefined symbol: ..., version libX" means that libX is too old.
     named_last = suspects[-1:] if ", version lib" in (library.error or "") else []
-    return next(iter(damaged + intruders + named_last + suspects), None)
+    return next(iter(damaged + wrong_copies + named_last + suspects), None)
 
 
 def _in_wheels(snapshot: Snapshot, soname: str) -> list[Copy]:
@@ -87,8 +87,8 @@ def _in_wheels(snapshot: Snapshot, soname: str) -> list[Copy]:
     return [copy for copy in copies_of(snapshot, soname) if claimants(snapshot, copy.path)]
 
 
-def _is_intruder(snapshot: Snapshot, copy: Copy) -> bool:
-    """Another CUDA's file, or one that LD_LIBRARY_PATH puts before a sound copy."""
+def _is_wrong_copy(snapshot: Snapshot, copy: Copy) -> bool:
+    """A file that does not suit the build, or that LD_LIBRARY_PATH puts before a good copy."""
     others = [c for c in copies_of(snapshot, copy.path.rpartition("/")[2]) if c.path != copy.path]
     hides = path_entries(snapshot, copy.path) and any(suits_build(snapshot, c) for c in others)
     return not suits_build(snapshot, copy) or bool(hides and not claimants(snapshot, copy.path))

@@ -1,4 +1,4 @@
-"""The machine as this process meets it: WSL, a scheduler's job, CPUs and memory."""
+"""The machine as this process sees it: WSL, a scheduler's job, CPUs and memory."""
 
 import io
 import math
@@ -113,7 +113,7 @@ def os_release(snapshot: Snapshot) -> dict[str, str]:
 
     lines = snapshot.host.os_release if snapshot.host else ()
     try:
-        # Its public way in reads a file, and a snapshot has only the lines.
+        # distro's public API reads a file, and a snapshot has only the lines.
         return LinuxDistribution._parse_os_release_content(io.StringIO("\n".join(lines)))
     except ValueError:
         return {}

@@ -56,8 +56,8 @@ def _read_requirements(snapshot: Snapshot, package: Distribution, extra: str) ->
 def dependants(snapshot: Snapshot, name: str) -> list[tuple[Distribution, str]]:
     """Every installed distribution that requires `name`, with the range that it asks for."""
     spelled = re.compile(re.escape(name).replace(r"\-", "[-_.]") + r"(?![\w.-])", re.IGNORECASE)
-    suspects = [p for p in _by_name(snapshot).values() if any(map(spelled.match, p.requires))]
-    needs = [(package, requirements(snapshot, package)) for package in suspects]
+    candidates = [p for p in _by_name(snapshot).values() if any(map(spelled.match, p.requires))]
+    needs = [(package, requirements(snapshot, package)) for package in candidates]
     return [(package, needed[name]) for package, needed in needs if name in needed]
 
 

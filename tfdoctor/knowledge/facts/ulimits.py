@@ -16,7 +16,7 @@ _FOR_EACH_BLAS_THREAD = 80 * MIB  # a buffer and a stack, in NumPy and again in 
 
 @dataclass(frozen=True)
 class Need:
-    """It cannot do with less than `least`, and `most` is enough. Between them, only trying says."""
+    """Less than `least` always fails, and `most` is enough. Between them, it is unknown."""
 
     least: int
     most: int
@@ -25,9 +25,10 @@ class Need:
         return Need(self.least + amount, self.most + amount)
 
 
-# Of an import, beyond TensorFlow's own binaries. With 2 threads, releases from 1.15 to 2.22 took
+# What an import needs besides TensorFlow's binaries. With 2 threads, releases from 1.15 to 2.22
+# took
 # 370 to 600 MiB of address space and 140 to 430 MiB of data.
-_OF_IMPORT = {
+_IMPORT_NEEDS = {
     "address_space": Need(250 * MIB, 600 * MIB),
     "data": Need(100 * MIB, 400 * MIB),
 }
@@ -47,7 +48,7 @@ def large_stack(snapshot: Snapshot) -> int | None:
 def import_needs(snapshot: Snapshot) -> dict[str, Need]:
     """For the limits that are set. macOS enforces none on memory."""
     threads = _blas_threads(snapshot) * (_FOR_EACH_BLAS_THREAD + (large_stack(snapshot) or 0))
-    needs = {name: Need(need.least, need.most + threads) for name, need in _OF_IMPORT.items()}
+    needs = {name: Need(need.least, need.most + threads) for name, need in _IMPORT_NEEDS.items()}
     needs["address_space"] = needs["address_space"].plus(snapshot.mapped_size or 0)
     if not platform_of(snapshot).startswith("linux"):
         needs = {}

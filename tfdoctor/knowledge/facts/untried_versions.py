@@ -11,7 +11,7 @@ from tfdoctor.knowledge.facts.packages import installed, python_minor
 from tfdoctor.knowledge.matrix import load_matrix
 
 # These blame a package only if they arise inside it. Elsewhere a file or the machine is at fault.
-_SELDOM_FROM_A_CHANGE = ("SyntaxError", "IndentationError", "OSError", "PermissionError")
+_RARELY_CAUSED_BY_UPGRADE = ("SyntaxError", "IndentationError", "OSError", "PermissionError")
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,23 @@ def untried_packages(snapshot: Snapshot) -> list[Untried]:
 
 
 def traced_suspect(snapshot: Snapshot) -> Untried | None:
-    """The one that is nearest to where the import failed, if any has a part in that."""
+    """The untried package that is nearest to the error in the traceback, if there is one."""
     live, untried = snapshot.live, {each.name: each for each in untried_packages(snapshot)}
     error = _import_error(snapshot)
     if live is None or error is None or error.startswith("MemoryError"):
         return None
-    involved = live.involved[:1] if error.startswith(_SELDOM_FROM_A_CHANGE) else live.involved
+    involved = live.involved[:1] if error.startswith(_RARELY_CAUSED_BY_UPGRADE) else live.involved
     return next((untried[name] for name in involved if name in untried), None)
 
 
 def loaded_suspects(snapshot: Snapshot) -> list[Untried]:
-    """Those that the failed import had reached."""
+    """The untried packages that the failed import had loaded."""
     live, error = snapshot.live, _import_error(snapshot)
-    if live is None or error is None or error.startswith((*_SELDOM_FROM_A_CHANGE, "MemoryError")):
+    if (
+        live is None
+        or error is None
+        or error.startswith((*_RARELY_CAUSED_BY_UPGRADE, "MemoryError"))
+    ):
         return []
     return [u for u in untried_packages(snapshot) if live.loaded is None or u.name in live.loaded]
 

@@ -24,7 +24,7 @@ def install_driver(snapshot: Snapshot) -> Advice:
 
 
 def upgrade_driver(snapshot: Snapshot, least: str | None, alternative: bool) -> Advice | None:
-    """None where a driver that new would lose the cards."""
+    """None if a driver that new no longer supports the cards."""
     last = _last_branch(snapshot)
     if last and numbers(least)[:1] > numbers(last):
         return None
@@ -96,7 +96,7 @@ def _last_branch(snapshot: Snapshot) -> str | None:
 
 
 def _needs_open_modules(snapshot: Snapshot) -> bool:
-    """Blackwell and Grace Hopper run with no others."""
+    """Blackwell and Grace Hopper work only with the open kernel modules."""
     on_grace = snapshot.host is not None and snapshot.host.machine == "aarch64"
     first = (7, 5) if on_grace else (10,)
     is_linux = not (on_windows(snapshot) or wsl_version(snapshot))
@@ -113,8 +113,9 @@ def _install_commands(snapshot: Snapshot, branch: str | None) -> Commands:
     kernel = (snapshot.host and snapshot.host.kernel) or ""
     # Debian's own package has the closed modules, and NVIDIA's repository the open ones.
     on_debian = "nvidia-open" if _needs_open_modules(snapshot) and not branch else "nvidia-driver"
+    on_ubuntu = [f"nvidia:{branch}"] if branch else []
     by_family: dict[str, Commands] = {
-        "ubuntu": (("ubuntu-drivers", "install", *([f"nvidia:{branch}"] if branch else [])),),
+        "ubuntu": (("ubuntu-drivers", "install", *on_ubuntu),),
         "debian": (("apt-get", "install", f"linux-headers-{kernel}", on_debian),),
         "rhel": _dnf_commands(snapshot, branch),
     }

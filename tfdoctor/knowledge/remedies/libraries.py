@@ -1,4 +1,4 @@
-"""Remedies for CUDA libraries: supplying, reaching, restoring and unhiding them."""
+"""Remedies for CUDA libraries: installing or repairing them, and correcting the search path."""
 
 from collections.abc import Iterable
 from posixpath import basename, dirname
@@ -69,11 +69,11 @@ def install_libraries(snapshot: Snapshot, build: Build, names: Iterable[str]) ->
     # The matrix describes PyPI's builds, and says nothing about the kernels of any other.
     known = load_matrix().release(build.version) is not None and not special_build(snapshot)
     if known and not build.conda and obstacles(build.version, machine) and machine.capabilities:
-        moved = install_tensorflow(snapshot)  # its libraries would be no use to these cards
+        moved = install_tensorflow(snapshot)  # this release cannot use these cards anyway
         if any(isinstance(remedy, Install) for remedy in moved):
             return moved
     if build.conda or not pins:
-        return _supply_without_wheels(snapshot, build, names)
+        return _install_without_wheels(snapshot, build, names)
     wanted = [wheel for wheel in pins if wheel in {wheel_name(name, build.cuda) for name in names}]
     if not wanted:
         return [
@@ -86,7 +86,7 @@ def install_libraries(snapshot: Snapshot, build: Build, names: Iterable[str]) ->
         extra = f"{build.distribution.name}[and-cuda]=={build.distribution.version}"
         narrowed = cudnn_pin(build.cudnn or "", machine) and build.has("and-cuda-is-loose")
         wheels = (extra, *(wheel for wheel in wheels if narrowed and "cudnn" in wheel))
-    # An installer passes over a wheel that it has on record, even if the files are gone.
+    # An installer skips a wheel that is recorded as installed, even if its files are missing.
     damaged = tuple(
         wheel
         for wheel in wanted
@@ -103,7 +103,7 @@ def install_libraries(snapshot: Snapshot, build: Build, names: Iterable[str]) ->
     ]
 
 
-def _supply_without_wheels(snapshot: Snapshot, build: Build, names: list[str]) -> list[Remedy]:
+def _install_without_wheels(snapshot: Snapshot, build: Build, names: list[str]) -> list[Remedy]:
     cuda, cudnn = build.cuda or "", build.cudnn or ""
     what = f"CUDA {cuda} and cuDNN {cudnn}"
     if snapshot.conda is None:
@@ -130,9 +130,9 @@ def _supply_without_wheels(snapshot: Snapshot, build: Build, names: list[str]) -
 
 
 def add_to_search_path(snapshot: Snapshot, build: Build, copies: list[Copy]) -> list[Remedy]:
-    """Links where they can serve, since they also hold for notebooks and jobs; else the variable.
+    """Prefers links to LD_LIBRARY_PATH, since links also work for notebooks and jobs.
 
-    A linked library finds its own dependencies relative to the link, so the link has to lie in
+    A linked library finds its own dependencies relative to the link, so the link has to be in
     the folder of another of NVIDIA's wheels.
     """
     searched = snapshot.search.folders if snapshot.search else ()
@@ -154,7 +154,7 @@ def add_to_search_path(snapshot: Snapshot, build: Build, copies: list[Copy]) -> 
 
 
 def remove_shadowing_path(snapshot: Snapshot, path: str) -> list[Remedy]:
-    """Take away what puts this file before the right one. Empty if nothing does."""
+    """Remove the entry that makes this file shadow the right one. Empty if there is none."""
     source, entries = origin(snapshot, path), path_entries(snapshot, path)
     if source.kind == "LD_PRELOAD":
         kept = [
@@ -165,7 +165,7 @@ def remove_shadowing_path(snapshot: Snapshot, path: str) -> list[Remedy]:
         return [SetVariable(f"remove {path} from LD_PRELOAD", "LD_PRELOAD", ":".join(kept) or None)]
     if not entries or claimants(snapshot, path):
         return []
-    next_in_line = _also_in_the_way(snapshot, path)
+    next_in_line = _other_shadowing_copies(snapshot, path)
     entries += tuple(entry for each in next_in_line for entry in path_entries(snapshot, each))
     text = f"remove {listed(map(dirname, (path, *next_in_line)))} from LD_LIBRARY_PATH"
     if source.kind == "module":
@@ -173,8 +173,8 @@ def remove_shadowing_path(snapshot: Snapshot, path: str) -> list[Remedy]:
     return [EditPath(text, "LD_LIBRARY_PATH", drop=entries)]
 
 
-def _also_in_the_way(snapshot: Snapshot, path: str) -> list[str]:
-    """Further copies on LD_LIBRARY_PATH: the unsound ones, and any that would hide a wheel's."""
+def _other_shadowing_copies(snapshot: Snapshot, path: str) -> list[str]:
+    """Further copies on LD_LIBRARY_PATH: unsuitable ones, and any that would shadow a wheel."""
     copies = [copy for copy in search_order(snapshot, basename(path)) if copy.path != path]
     of_wheels = [c for c in copies if claimants(snapshot, c.path) and suits_build(snapshot, c)]
     return [
@@ -187,11 +187,11 @@ def _also_in_the_way(snapshot: Snapshot, path: str) -> list[str]:
 
 
 def replace_file(snapshot: Snapshot, build: Build, path: str) -> list[Remedy]:
-    """Have the loader meet a sound, suitable library in the place of this one."""
-    name, unhidden = name_of(path), remove_shadowing_path(snapshot, path)
+    """Make the loader find a working, compatible library instead of this one."""
+    name, path_fixes = name_of(path), remove_shadowing_path(snapshot, path)
     others = [copy for copy in copies_of(snapshot, basename(path)) if copy.path != path]
-    if unhidden and any(suits_build(snapshot, copy) for copy in others):
-        return unhidden
+    if path_fixes and any(suits_build(snapshot, copy) for copy in others):
+        return path_fixes
     wheel = wheel_name(name, build.cuda)
     package, pins = installed(snapshot, wheel), wheel_pins(snapshot, build)
     if (
@@ -203,7 +203,7 @@ def replace_file(snapshot: Snapshot, build: Build, path: str) -> list[Remedy]:
     record = conda_owner(snapshot, path)
     if record and any(copy.problem for copy in copies_of(snapshot, basename(path))):
         return [reinstall_with_conda(record)]
-    return [*unhidden, *install_libraries(snapshot, build, [name])]
+    return [*path_fixes, *install_libraries(snapshot, build, [name])]
 
 
 def reinstall_with_conda(record: CondaPackage) -> Remedy:

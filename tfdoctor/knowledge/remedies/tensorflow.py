@@ -92,19 +92,21 @@ def install_tensorflow(
         remedies.append(remove_conda_tensorflow(snapshot))
     elif stale:
         remedies.append(Remove(f"uninstall {listed(stale)}", stale))
-    # Distributions share one folder, so removing any of them guts the one that stays.
+    # Distributions share one folder, so removing any of them deletes files of the one that stays.
     again = (wanted,) if stale and installed(snapshot, wanted) else ()
     text = f"install {listed(choice.requirements, 4)}" + "".join(f"; {c}" for c in choice.caveats)
-    foreign, gutted = _other_cuda_wheels(snapshot, choice)
-    if foreign:
+    other_cuda, sharing_files = _other_cuda_wheels(snapshot, choice)
+    if other_cuda:
         remedies.append(
-            Remove(f"uninstall the wheels of another CUDA version: {listed(foreign, 3)}", foreign)
+            Remove(
+                f"uninstall the wheels of another CUDA version: {listed(other_cuda, 3)}", other_cuda
+            )
         )
     remedies.append(
         Install(
             text,
             choice.requirements,
-            again + gutted + _damaged_wheels(snapshot, choice.version),
+            again + sharing_files + _damaged_wheels(snapshot, choice.version),
             new_release=True,
         )
     )
@@ -117,9 +119,8 @@ def repair_tensorflow(snapshot: Snapshot) -> list[Remedy]:
     build, present = installed_build(snapshot), tensorflow_distributions(snapshot)
     libraries = snapshot.libraries.opened.values() if snapshot.libraries else ()
     has_cuda = any(library.loaded for library in libraries if "cudnn" in library.soname)
-    has_cuda &= (
-        not library_failures(snapshot).missing and not library_failures(snapshot).unreachable
-    )
+    failures = library_failures(snapshot)
+    has_cuda &= not failures.missing and not failures.unreachable
     if build and special_build(snapshot):
         return _same_build_again(snapshot, build)
     if len(present) != 1 or present[0].installer == "conda" or (build and build.conda):
@@ -274,7 +275,7 @@ def change_package(
             )
         ]
     replaced = pip_replacement(snapshot, name)
-    if replaced and not (build and build.conda):  # pip has taken both over
+    if replaced and not (build and build.conda):  # pip now manages both it and TensorFlow
         return [Install(f"{verb} {name}{briefly(specifier)}", (name + specifier,))]
     spec = record.name + ",".join(
         p.removesuffix("dev") for p in specifier.split(",") if "!=" not in p
@@ -302,14 +303,14 @@ def planned_release(remedies: Iterable[Remedy]) -> str | None:
 
 
 def as_alternative(remedies: list[Remedy]) -> list[Remedy]:
-    """Several steps as one second route."""
+    """Several remedies, joined into one alternative."""
     if any(isinstance(remedy, NoSafeFix) for remedy in remedies):
         return []
     return [Advice(", then ".join(dict.fromkeys(r.text for r in remedies)), alternative=True)]
 
 
 def _damaged_wheels(snapshot: Snapshot, version: str) -> tuple[str, ...]:
-    """This release's. While TensorFlow itself is unsound, no check of libraries reports them."""
+    """This release's damaged CUDA wheels. No check reports them while TensorFlow is broken."""
     release = load_matrix().release(version)
     return tuple(
         package.name
@@ -333,11 +334,11 @@ def _other_cuda_wheels(
         p for p in snapshot.packages or () if p.name.startswith("nvidia-") and "-cu1" in p.name
     ]
     major = numbers(release.cuda)[0]
-    foreign = tuple(
+    other_cuda = tuple(
         wheel.name
         for wheel in wheels
         if cuda_major_of(wheel) != major
         and all(user.name.startswith("nvidia-") for user, _ in dependants(snapshot, wheel.name))
     )
-    twins = (f"{name.rpartition('-')[0]}-cu{major}" for name in foreign)
-    return foreign, tuple(name for name in twins if installed(snapshot, name))
+    counterparts = (f"{name.rpartition('-')[0]}-cu{major}" for name in other_cuda)
+    return other_cuda, tuple(name for name in counterparts if installed(snapshot, name))

@@ -23,7 +23,7 @@ def render(audit: Audit, options: RenderOptions) -> str:
     style, script = ((_HERE / name).read_text("utf-8") for name in ("page.css", "page.js"))
     digest = b64encode(sha256(script.encode()).digest()).decode()
     rules = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
-    details: dict[str, int] = {}  # like nodes share one text, which keeps the page small
+    details: dict[str, int] = {}  # similar nodes share one text, which keeps the page small
     cells = [_cell(n, details.setdefault(_details(n), len(details))) for n in audit.nodes]
     legend = [
         f'<label class="{state}"><input type="checkbox" value="{state}" checked> '

@@ -34,7 +34,9 @@ def headline(audit: Audit) -> str:
     sentence = f"{counted(len(audit.nodes), 'node')}: {listed(counts)}."
     if odd := len(audit.healthy_but_odd()):
         sentence += f" Of the healthy nodes, {counted(odd, 'differs', 'differ')} from the rest."
-    return sentence + (" The audit was interrupted." if audit.interrupted else "")
+    if audit.interrupted:
+        sentence += " The audit was interrupted."
+    return sentence
 
 
 def ignored(audit: Audit) -> list[str]:
@@ -58,7 +60,7 @@ def summary(group: Group) -> str:
 
 
 def rows(group: Group) -> Iterator[tuple[str, str]]:
-    """All that the usual nodes have, and for any other group just how it differs."""
+    """Every trait for the largest group, and only the differences for the other groups."""
     if group.example.status == "ok":
         yield from group.example.traits if group.is_usual else _differences(group)
         yield from _speeds(group)

@@ -49,7 +49,8 @@ def _introduction(label: str, side: Side, layout: Layout) -> list[str]:
     snapshot = side.snapshot
     host = snapshot.host.name if snapshot.host else None
     origin = ", ".join(filter(None, [host, snapshot.created]))
-    title = layout.wrap(side.name + (f" ({origin})" if origin else ""), f"{label}: ", "   ")
+    name = f"{side.name} ({origin})" if origin else side.name
+    title = layout.wrap(name, f"{label}: ", "   ")
     verdict = layout.wrap(side.report.headline, "   ", "   ")
     return [*(layout.paint(line, "bold") for line in title), *verdict]
 

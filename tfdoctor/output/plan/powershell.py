@@ -77,7 +77,9 @@ def command_line(action: Action, checked: bool = False) -> str:
     match action:
         case Command(words, variables, if_exists, unless_exists):
             call = "" if _BARE.fullmatch(words[0]) else "& "  # a string alone would be printed
-            line = call + " ".join(map(_word, words)) + (f"; {_STOP_ON_FAILURE}" if checked else "")
+            line = call + " ".join(map(_word, words))
+            if checked:
+                line += f"; {_STOP_ON_FAILURE}"
             for name, value in variables.items():
                 keep, variable = f"$tfdoctor_{name}", f"$env:{name}"
                 line = (
@@ -113,7 +115,7 @@ def command_line(action: Action, checked: bool = False) -> str:
 
 
 def lasting_lines(step: Step) -> list[str]:
-    """PATH joins the user's and the system's, so its value must not be stored as either."""
+    """PATH is the user's value joined to the system's, so it must not be stored as either."""
     return [
         _EDIT_VARIABLES
         if action.name == "PATH"
@@ -140,7 +142,7 @@ def _word(word: str) -> str:
 
 
 def _text(text: str | None) -> str:
-    """Other characters go by their number, since PowerShell also ends a string at a curly quote."""
+    """Writes non-ASCII characters as numbers: PowerShell also ends a string at a curly quote."""
     if text is None:
         return "$null"
     pieces = [

@@ -120,7 +120,9 @@ def _edited_value(name: str, edit: ListEdit) -> str:
             f'[ -z "${{{name}-}}" ] || printf \'%s\\n\' "${name}" | {to_lines} | grep -avxF {gone}'
         )
         parts = [f"printf '%s\\n' {first}"] if edit.prepend else []
-        parts += [kept, *([f"printf '%s\\n' {last}"] if edit.append else [])]
+        parts.append(kept)
+        if edit.append:
+            parts.append(f"printf '%s\\n' {last}")
         return f'"$({{ {"; ".join(parts)}; }} | paste -s -d {quote(between)} -)"'
     if edit.append:
         return f'"${{{name}:+${name}{between}}}"{last}'

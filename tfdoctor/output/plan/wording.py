@@ -23,6 +23,5 @@ def heading(plan: Plan, number: int, step: Step) -> str:
     who = _WHO.get(step.actor) or ("needs no admin" if plan.has_admin_route(step) else "")
     text = f"Or instead, {step.text}" if step.alternative else step.text
     first, _, rest = text.partition(" ")
-    return f"{number}. {first.capitalize() if first.isalpha() else first} {rest}" + (
-        f" ({who})" if who else ""
-    )
+    line = f"{number}. {first.capitalize() if first.isalpha() else first} {rest}"
+    return f"{line} ({who})" if who else line

@@ -22,7 +22,7 @@ _FOOTER = (
 
 
 def render(report: Report, options: RenderOptions) -> str:
-    # The whole text goes first, because a name that one path gives away is taken out of all.
+    # The redactor reads the whole text first, so that a name in one path is removed everywhere.
     layout = _Markdown(
         redactor=Redactor(text.laid_out(report, _Verbatim()), report.subject.machines)
     )

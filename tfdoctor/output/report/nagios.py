@@ -18,7 +18,7 @@ class State(IntEnum):
 
 
 def state_of(report: Report) -> State:
-    """An error that was found stands, whatever else could not be looked at."""
+    """An error is critical even if other checks crashed or could not run."""
     severities = {finding.severity for finding in report.findings}
     if "error" in severities:
         return State.CRITICAL

@@ -8,7 +8,7 @@ from tfdoctor.training.bench.figures import ARITHMETIC, TRAINING, Figure
 from tfdoctor.training.bench.results import DeviceResult
 
 _SLOWER_TRAINING = 0.8
-_SLOWER_ARITHMETIC = 0.6  # these have no spread to go by
+_SLOWER_ARITHMETIC = 0.6  # looser, since these figures have no measured range
 
 
 def counterpart(result: DeviceResult, baseline: Sequence[DeviceResult]) -> DeviceResult | None:
@@ -55,7 +55,7 @@ def slowdown(results: Sequence[DeviceResult], baseline: Sequence[DeviceResult]) 
 
 
 def _left_by_others(result: DeviceResult) -> float:
-    """The share of its speed that a crowded run keeps. Threads also wait for a delayed fellow."""
+    """The share of speed that is left on busy CPUs. Squared, since threads wait for each other."""
     return (1 - (result.other_cpu_share or 0)) ** 2 if result.was_crowded else 1.0
 
 

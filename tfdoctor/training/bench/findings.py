@@ -81,7 +81,8 @@ def _lost_gpu(
     if limited := _limited(outcome, "keeps TensorFlow from using a GPU"):
         return limited
     evidence = ["found: an NVIDIA GPU in this machine"] if present else []
-    evidence += [f"baseline: ran on {listed(had_one)}"] if had_one else []
+    if had_one:
+        evidence.append(f"baseline: ran on {listed(had_one)}")
     logged = explain_text(outcome.first.run.output or "")
     causes = [each for each in logged if each.effect == "no-gpus" and each.reaches("error")]
     # A log often fits several causes, so it is only quoted; `check` can tell them apart.
@@ -115,7 +116,7 @@ def describe_loss(result: DeviceResult) -> str:
 
 
 def _oversubscription(outcome: Outcome) -> Finding | None:
-    """The settings raise the doubt, and the rerun has to confirm it."""
+    """The settings suggest too many threads, and the rerun with fewer has to confirm it."""
     threads = outcome.first.threads
     cpus = cpus_for(threads, outcome.limits.cpu_quota)
     if not outcome.rerun or not outcome.rerun.results or not cpus:

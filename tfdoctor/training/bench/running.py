@@ -9,12 +9,16 @@ from tfdoctor.collect.find_python import Target
 from tfdoctor.collect.runner import AgentRun
 from tfdoctor.training.bench.results import Outcome, parse_output
 
-_PATIENCE = 30  # timeouts for one step; a GPU may first have to compile TensorFlow's kernels
+_TIMEOUTS_PER_STEP = 30  # a GPU may first have to compile TensorFlow's kernels
 
 
 def benchmark_request(seconds: float, timeout: float, progress: bool = False) -> dict[str, Any]:
     """`seconds` is for each device."""
-    return {"seconds": seconds, "patience": timeout * _PATIENCE + seconds, "progress": progress}
+    return {
+        "seconds": seconds,
+        "patience": timeout * _TIMEOUTS_PER_STEP + seconds,
+        "progress": progress,
+    }
 
 
 def run_benchmark(

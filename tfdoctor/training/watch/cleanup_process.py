@@ -1,4 +1,4 @@
-"""A shell that waits for tfdoctor to go, even by SIGKILL, and then does what is left to do."""
+"""A shell that waits for tfdoctor to end, even by SIGKILL, and then cleans up after it."""
 
 import os
 import subprocess
@@ -16,7 +16,7 @@ exec cat <&2 2>/dev/null
 """
 
 
-class Understudy:
+class CleanupProcess:
     """It removes the folder `spool`, and copies `stream` to standard error."""
 
     def __init__(self, spool: Path | None, stream: int | None) -> None:

@@ -1,4 +1,4 @@
-"""Says, for each fault, whether it could have been seen. Silence must not pass for health."""
+"""Says, for each fault, whether it could have been seen. Unchecked must not look healthy."""
 
 import sys
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _HOOKS = {
     "thread-oversubscription": ("pools", "variables"),
     "host-memory-leak": ("caches", "gradients", *_STEP_HOOKS),
 }
-# These go in with another hook, or have no counterpart in older versions.
+# These are installed with another hook, or have no counterpart in older versions.
 _OPTIONAL = ("batches", "generators", "calls", "variables")
 _LINUX_ONLY = ("worker-leak", "thread-oversubscription", "host-memory-leak")
 _TOO_SHORT = "the run was too short to tell growth from warm-up"

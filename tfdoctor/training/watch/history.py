@@ -18,7 +18,7 @@ class History:
 
     def add(self, message: Message) -> None:
         if message.time < self.latest.time:
-            return  # overtaken while the folder was being listed
+            return  # a newer message arrived while the folder was being listed
         if message.training_steps and not self.latest.training_steps:
             self.by_step = _heap_curve()  # what came before was loading
         self.latest = message

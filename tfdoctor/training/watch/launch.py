@@ -17,7 +17,7 @@ def watch(command: Sequence[str], options: Options, load_display: Callable[[], D
     """The program's status; negative where a signal ended it."""
     reserve_closed_streams()
     with ExitStack() as stack:
-        if sys.stderr is None:  # closed with 2>&-; our words must not land in standard output
+        if sys.stderr is None:  # closed with 2>&-; our messages must not go to standard output
             stack.enter_context(redirect_stderr(stack.enter_context(open(os.devnull, "w"))))
         spool = None
         with suppress(OSError):  # with no room for it, the program is watched from outside only
@@ -36,7 +36,7 @@ def watch(command: Sequence[str], options: Options, load_display: Callable[[], D
         except Exception as error:
             program.log.start(lambda data: None)
             status = program.finish()
-            with suppress(OSError), program.log.own_words() as stream:
+            with suppress(OSError), program.log.own_messages() as stream:
                 print(f"tfdoctor: no report: {printable(str(error))}", file=stream, flush=True)
             return status
         program.log.start(watcher.read_stderr)

@@ -1,4 +1,4 @@
-"""The program's standard error, which tfdoctor reads, and to which it adds its own words."""
+"""The program's standard error, which tfdoctor reads, and to which it adds its own messages."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from tfdoctor.training.watch.cleanup_process import Understudy
+from tfdoctor.training.watch.cleanup_process import CleanupProcess
 
 STDOUT, STDERR = 1, 2
 CHUNK = 1 << 16
@@ -21,7 +21,7 @@ class Log:
 
     def __init__(self, spool: Path | None, stream: int | None = None) -> None:
         self.redirections: dict[str, Any] = {}  # for the program's Popen
-        self._understudy = Understudy(spool, stream)
+        self._cleanup = CleanupProcess(spool, stream)
         self._line_is_open = False
 
     def start(self, listener: Listener) -> None:
@@ -31,13 +31,13 @@ class Log:
         """Read the last of what the program wrote."""
 
     def close(self) -> None:
-        self._understudy.dismiss()
+        self._cleanup.dismiss()
 
     def copy_size(self) -> None:
         """The user's terminal has a new size."""
 
     @contextmanager
-    def own_words(self) -> Iterator[TextIO]:
+    def own_messages(self) -> Iterator[TextIO]:
         """A stream for tfdoctor's text, which is not taken for the program's."""
         sys.stderr.write(self._fresh_line())
         yield sys.stderr

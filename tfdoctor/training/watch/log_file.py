@@ -1,4 +1,4 @@
-"""Standard error that is a file. The program writes it itself, and tfdoctor reads behind it."""
+"""Standard error that is a file. The program writes it itself, and tfdoctor follows the file."""
 
 import io
 import os
@@ -15,8 +15,8 @@ from tfdoctor.training.watch.processes import is_written_by_others
 
 _PAUSE = 0.25
 _MOST_BEHIND = 1 << 25  # bytes; the end of a job must not wait for us to catch up
-_LOOK_AROUND_PERIOD = 10.0
-_LONGEST_LOOK = 5.0
+_WRITER_SCAN_PERIOD = 10.0
+_LONGEST_WRITER_SCAN = 5.0
 
 
 class LogFile(Log):
@@ -38,12 +38,12 @@ class LogFile(Log):
 
     def finish(self) -> None:
         self._ended.set()
-        self._follower.join(_LONGEST_LOOK)  # a short program can end before the first look does
+        self._follower.join(_LONGEST_WRITER_SCAN)  # a short program can end before the first scan
         with self._lock:
             self._catch_up()
 
     @contextmanager
-    def own_words(self) -> Iterator[TextIO]:
+    def own_messages(self) -> Iterator[TextIO]:
         words = io.BytesIO()
         stream = io.TextIOWrapper(words, sys.stderr.encoding, write_through=True)
         yield stream
@@ -55,14 +55,14 @@ class LogFile(Log):
             written = os.write(STDERR, data) if at_end else os.pwrite(STDERR, data, size)
             unread = os.pread(self._reader, max(self._size() - self._position, 0), self._position)
             self._position += len(unread)
-            self._hear(unread.replace(data[:written], b"", 1))
+            self._pass_on(unread.replace(data[:written], b"", 1))
 
     def _follow(self) -> None:
-        look_around = 0.0
+        next_scan = 0.0
         while True:
-            if not self.has_other_writers and time.monotonic() >= look_around:
+            if not self.has_other_writers and time.monotonic() >= next_scan:
                 self.has_other_writers = is_written_by_others(self._reader)
-                look_around = time.monotonic() + _LOOK_AROUND_PERIOD
+                next_scan = time.monotonic() + _WRITER_SCAN_PERIOD
             if self._ended.wait(_PAUSE):
                 return
             with self._lock:
@@ -75,9 +75,9 @@ class LogFile(Log):
             self._position = max(0 if was_emptied else self._position, size - _MOST_BEHIND)
             while data := os.pread(self._reader, min(CHUNK, size - self._position), self._position):
                 self._position += len(data)
-                self._hear(data)
+                self._pass_on(data)
 
-    def _hear(self, data: bytes) -> None:
+    def _pass_on(self, data: bytes) -> None:
         if data:
             self._line_is_open = not data.endswith(b"\n")
             self._listener(data)

@@ -14,7 +14,7 @@ _LEAKS = (*NAMED_LEAKS, "host-memory-leak")
 
 
 def one_for_each_cause(findings: Iterable[Finding]) -> list[Finding]:
-    """Of several processes' findings the gravest stands, and a named leak explains the heap."""
+    """Keeps the most severe finding of each id. A specific leak replaces host-memory-leak."""
     chosen = {found.id: found for found in reversed(by_severity(findings))}
     if any(name in chosen for name in NAMED_LEAKS):
         chosen.pop("host-memory-leak", None)
@@ -45,7 +45,7 @@ def lower_without_gpu(found: Finding, has_no_gpu: Callable[[], bool]) -> Finding
 
 
 def from_a_shared_log(found: Finding, status: int | None) -> Finding:
-    """An error that did not end this program is most likely another's."""
+    """An error that did not end this program most likely comes from another program."""
     doubt = "unsure: other programs write to the same log file, and these lines may be theirs"
     found = replace(found, evidence=(*found.evidence, Doubt(doubt)))
     is_anothers = found.reaches("error") and found.effect != "no-gpus" and not status

@@ -1,4 +1,4 @@
-"""What the hook says, typed, and the folder through which it arrives."""
+"""The hook's messages as typed records, and the folder through which they arrive."""
 
 import json
 import os
@@ -129,7 +129,7 @@ def take_messages(spool: Path) -> Iterator[Message]:
     """Each process's messages in order. They are deleted, so the folder stays small."""
     try:
         names = sorted(name for name in os.listdir(spool) if name.endswith(".json"))
-    except OSError:  # a cleaner of temporary files has been
+    except OSError:  # a cleaner of temporary files has removed the folder
         return
     for name in names:
         with suppress(OSError, ValueError):

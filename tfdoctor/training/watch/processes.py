@@ -24,8 +24,8 @@ class ProcessTree:
     def __init__(self, root: int) -> None:
         self._root = root
         self._known = {root}
-        self._shared: dict[int, int] = {}  # resident bytes that are others' share; oldest first
-        self._allowance = 0.3
+        self._shared: dict[int, int] = {}  # resident bytes owed to other processes; oldest first
+        self._time_budget = 0.3
         self._last_read = time.monotonic()
 
     def usage(self) -> Usage | None:
@@ -54,19 +54,19 @@ class ProcessTree:
         return members
 
     def _proportional_total(self, resident: dict[int, int]) -> int:
-        """Forked workers share most of their pages, so resident sizes would count them over."""
+        """Forked workers share most of their pages, so resident sizes count them repeatedly."""
         now = time.monotonic()
-        self._allowance = min(self._allowance + (now - self._last_read) * _SHARE_OF_TIME, 0.3)
+        self._time_budget = min(self._time_budget + (now - self._last_read) * _SHARE_OF_TIME, 0.3)
         self._last_read = now
         self._shared = {pid: shared for pid, shared in self._shared.items() if pid in resident}
         unread = [pid for pid in resident if pid not in self._shared]
-        # Those read before are read again only from a full purse, which newcomers may need.
+        # Known processes are read again only with time to spare, since new ones come first.
         for pid in [*unread, *self._shared]:
-            if self._allowance <= (0 if pid in unread else 0.2):
+            if self._time_budget <= (0 if pid in unread else 0.2):
                 break
             started = time.thread_time()
             rollup = read_sizes(f"/proc/{pid}/smaps_rollup")
-            self._allowance -= time.thread_time() - started
+            self._time_budget -= time.thread_time() - started
             self._shared.pop(pid, None)
             if "Pss" in rollup:
                 self._shared[pid] = rollup["Rss"] - rollup["Pss"]
@@ -80,7 +80,7 @@ def oom_kills() -> int | None:
 
 
 def is_written_by_others(descriptor: int) -> bool:
-    """Whether the file is the standard error of a Python that is not above or below this one."""
+    """Whether the file is the standard error of a Python that is not our ancestor or descendant."""
     own = os.getpid()
     above = set(_lineage(own))
     for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))):

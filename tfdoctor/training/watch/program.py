@@ -1,4 +1,4 @@
-"""Starts the program with a way in for the hook, and sees it through to its end."""
+"""Starts the program so that it loads the hook, and waits for it to end."""
 
 import os
 import stat
@@ -50,13 +50,13 @@ class Program:
         return self._process.returncode
 
     def close(self) -> None:
-        """Until now a second signal, such as a scheduler's, could not cost us the report."""
+        """Call this last: until then, a second signal cannot end tfdoctor before its report."""
         self.log.close()
         self._signals.close()
 
 
 def _open_log(spool: Path | None) -> Log:
-    """The program keeps its own standard error, unless it can be read only on its way."""
+    """The program keeps its own standard error, unless only a relay can read it."""
     if sys.platform == "win32":
         return Relay(spool)
     mode = os.fstat(STDERR).st_mode

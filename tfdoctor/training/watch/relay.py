@@ -43,7 +43,7 @@ class Relay(Log):
 
     def close(self) -> None:
         if self._is_still_written:
-            self._understudy.take_over()
+            self._cleanup.take_over()
         else:
             super().close()
 
@@ -73,7 +73,7 @@ class Relay(Log):
                 self._listener(data)
         except OSError:
             # A terminal ends with EIO. And if our reader has gone, so must the program's.
-            self._understudy.dismiss()
+            self._cleanup.dismiss()
         finally:
             self.is_terminal = False
             os.close(self._source)

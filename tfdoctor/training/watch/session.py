@@ -78,7 +78,7 @@ class Session:
         return True
 
     def _settled_log_findings(self) -> list[Finding]:
-        """The next lines of a log often change its meaning, so a finding must stand twice."""
+        """The next lines of a log often change its meaning, so a finding must appear twice."""
         logged = self._watcher.log_findings()
         before, self._logged_before = self._logged_before, {found.id for found in logged}
         return [found for found in logged if found.id in before]
@@ -102,11 +102,11 @@ class Session:
         if self._options.output:
             self._display.show_report(report, None)
             return
-        with self._program.log.own_words() as stream:
+        with self._program.log.own_messages() as stream:
             self._display.show_report(report, stream)
 
     def _say(self, show: Callable[[T, TextIO], None], what: T) -> None:
-        with suppress(OSError), self._program.log.own_words() as stream:
+        with suppress(OSError), self._program.log.own_messages() as stream:
             show(what, stream)
 
 

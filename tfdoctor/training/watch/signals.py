@@ -22,8 +22,8 @@ _LONGEST_ANSWER = 10.0  # seconds
 class SignalForwarder:
     """A terminal or a scheduler signals the whole group, and `kill` may signal us alone.
 
-    An idle bystander in our group tells which it was: if the signal ended it too, then the
-    program has had its own.
+    An idle child process in our group, the bystander, shows which it was: if the signal ended
+    the bystander too, then the program has already received it.
     """
 
     def __init__(self, on_resize: Callable[[], None]) -> None:
@@ -41,7 +41,7 @@ class SignalForwarder:
 
     def popen_options(self) -> dict[str, Any]:
         """With these the program ignores and blocks the signals that it would without us."""
-        return {} if sys.platform == "win32" else {"preexec_fn": self._hand_down}
+        return {} if sys.platform == "win32" else {"preexec_fn": self._restore_in_child}
 
     def attach(self, program: subprocess.Popen[bytes]) -> None:
         self._program = program
@@ -55,7 +55,7 @@ class SignalForwarder:
             self._bystander.kill()
             self._bystander.communicate()
 
-    def _hand_down(self) -> None:
+    def _restore_in_child(self) -> None:
         for number in (*self._previous, *inheritance.ignored_signals):
             is_ignored = number in inheritance.ignored_signals
             signal.signal(number, signal.SIG_IGN if is_ignored else signal.SIG_DFL)

@@ -1,4 +1,4 @@
-"""Starts a command by a shell's rules, and keeps none of the files that were meant for it."""
+"""Starts a command by a shell's rules, and closes our copies of its file descriptors."""
 
 import errno
 import os

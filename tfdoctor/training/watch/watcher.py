@@ -27,7 +27,7 @@ _ONLY_SUSPECTED = {
 }
 _MOST_PROCESSES = 64
 _KILLED = (-9, 128 + 9)  # as we see SIGKILL, and as a wrapper script passes it on
-_KILL_IS_RECENT = 30.0  # seconds; a process that is killed for memory can take long to go
+_KILL_IS_RECENT = 30.0  # seconds; a process that is killed for memory can take long to end
 
 
 class Watcher:
@@ -101,7 +101,7 @@ class Watcher:
     def log_findings(self) -> list[Finding]:
         with self._scanner_lock:
             scanned = self._scanner.findings()
-        logged = [self._in_light_of_facts(found) for found in scanned]
+        logged = [self._checked_against_hook(found) for found in scanned]
         if self.log and self.log.has_other_writers:
             return [merging.from_a_shared_log(found, self.status) for found in logged]
         return logged
@@ -114,7 +114,7 @@ class Watcher:
         context = self._context(out_of_memory=exhausted)
         own = [each.finding for history in self.histories for each in judge(history, context)]
         own += self._retired
-        own += [_outlived(found) for found in self._sure.values()]
+        own += [_for_final_report(found) for found in self._sure.values()]
         return merging.merge(merging.one_for_each_cause(own), logged)
 
     def was_killed_for_memory(self) -> bool:
@@ -139,8 +139,8 @@ class Watcher:
     def _retire_one(self) -> None:
         """Short-lived workers go before a process that has trained."""
         pid = min(self._histories, key=lambda pid: bool(self._histories[pid].latest.training_steps))
-        last_words = [each.finding for each in judge(self._histories.pop(pid), self._context())]
-        self._retired = merging.one_for_each_cause([*self._retired, *last_words])
+        final_findings = [each.finding for each in judge(self._histories.pop(pid), self._context())]
+        self._retired = merging.one_for_each_cause([*self._retired, *final_findings])
 
     def _count_oom_kills(self) -> None:
         if (count := oom_kills()) != self._oom_kills:
@@ -153,7 +153,7 @@ class Watcher:
         summary = "The kernel killed the program because host memory ran out"
         return finding("host-out-of-memory", summary, evidence)
 
-    def _in_light_of_facts(self, found: Finding) -> Finding:
+    def _checked_against_hook(self, found: Finding) -> Finding:
         histories = self.histories
         if found.id in _ONLY_SUSPECTED and not why_unchecked(found.id, histories):
             # Merging raises it again if the hook has found the same.
@@ -165,7 +165,7 @@ class Watcher:
         return found if self._expect_gpu else merging.lower_without_gpu(found, machine.has_no_gpu)
 
 
-def _outlived(found: Finding) -> Finding:
+def _for_final_report(found: Finding) -> Finding:
     """What was shown during the run stays in the report, unless a newer judgement replaces it."""
     if found.id == "host-memory-leak":
         return merging.lowered(found, "this growth stopped before the run ended")

@@ -29,16 +29,12 @@ class Context:
         left = self.seconds_left(amount, seconds)
         if left is None or self.room is None or self.out_of_memory:
             return []
-        return [
-            Forecast(
-                f"forecast: at this rate the remaining {size(self.room)} will run out in "
-                f"{duration(left)}"
-            )
-        ]
+        text = f"at this rate the remaining {size(self.room)} will run out in {duration(left)}"
+        return [Forecast(f"forecast: {text}")]
 
 
 class Judgement(NamedTuple):
-    """It is `sure` where the rest of the run is not needed to rule out a harmless reading."""
+    """`sure` means that the rest of the run cannot show the finding to be harmless."""
 
     finding: Finding
     sure: bool

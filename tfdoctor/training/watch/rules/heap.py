@@ -19,7 +19,7 @@ from tfdoctor.training.watch.rules.context import Context, Judgement
 FEWEST_EPOCHS = 4
 FEWEST_STEPS = 8
 _LEAST_PER_EPOCH = MIB  # healthy programs stay under half of this
-_PLAINLY_MUCH = 256 * MIB
+_LARGE_GROWTH = 256 * MIB
 _MARGIN = 1.15
 _UNCOLLECTED = (
     "unsure: earlier models can explain this; they may be waiting for the garbage collector"
@@ -119,8 +119,8 @@ def _growth_after_warm_up(points: list[Point], unit: str) -> Growth | None:
         start = points[-1].position * warm_up
         earlier_peak = max((each.heap for each in points if each.position < start), default=0)
         if points[-1].heap - earlier_peak < growth.amount / 2:
-            continue  # the last tooth of a saw
-        if unit == "step" or growth.per_unit >= _LEAST_PER_EPOCH or growth.amount >= _PLAINLY_MUCH:
+            continue  # the heap only rises and falls, and this is its latest rise
+        if unit == "step" or growth.per_unit >= _LEAST_PER_EPOCH or growth.amount >= _LARGE_GROWTH:
             return growth
     return None
 
@@ -135,12 +135,12 @@ def _caches_that_may_be_filling(history: History, unit: str) -> tuple[Cache, ...
 
 
 def _is_sure(history: History, growth: Growth, unit: str, context: Context) -> bool:
-    """A buffer that is filling looks the same, so speak early only of what is large."""
+    """A buffer that is filling looks the same, so only large growth is reported early."""
     left = context.seconds_left(growth.amount, growth.seconds)
     urgent = left is not None and left < 600
     return (
         history.latest.training_steps > 0
         and growth.span >= (8 if unit == "epoch" else 50)
-        and growth.amount >= _PLAINLY_MUCH
+        and growth.amount >= _LARGE_GROWTH
         and (urgent or growth.seconds >= 60)
     )

@@ -37,11 +37,11 @@ def graph_growth(history: History, context: Context) -> Judgement | None:
     if not growing:
         return None
     # Keras adds most of a model's operations in fit(), but the mistake is where it was built.
-    guilty = max(growing, key=lambda each: (not each.by_keras, each.times, each.amount))
+    culprit = max(growing, key=lambda each: (not each.by_keras, each.times, each.amount))
     total = sum(each.amount for each in growing)
     evidence = [
-        f"rate: this line added {counted(guilty.amount, 'operation')} to one graph, on"
-        f" {guilty.times} occasions in {counted(guilty.last - guilty.first, 'step')}",
+        f"rate: this line added {counted(culprit.amount, 'operation')} to one graph, on"
+        f" {culprit.times} occasions in {counted(culprit.last - culprit.first, 'step')}",
         *heap_evidence(history, context),
     ]
     remedies = []
@@ -52,9 +52,9 @@ def graph_growth(history: History, context: Context) -> Judgement | None:
     summary = f"The graph has gained {total} operations since it began to run, and keeps them all"
     # It becomes an error if memory or the graph's size limit ends the program.
     found = finding(
-        "graph-growth", summary, evidence, remedies, severity="warning", location=guilty.line
+        "graph-growth", summary, evidence, remedies, severity="warning", location=culprit.line
     )
-    return Judgement(found, _graph_surely_grows(guilty))
+    return Judgement(found, _graph_surely_grows(culprit))
 
 
 def function_retracing(history: History, context: Context) -> Judgement | None:
@@ -106,7 +106,7 @@ def _goes_on(recurrence: Recurrence, now: int, fewest: int) -> bool:
 
 
 def _graph_grows(operations: Operations, steps: int) -> bool:
-    fewest = 8 if operations.by_keras else _FEWEST_TIMES  # one fit() builds in several goes
+    fewest = 8 if operations.by_keras else _FEWEST_TIMES  # one fit() builds in several stages
     return _graph_surely_grows(operations) or _goes_on(operations, steps, fewest)
 
 
@@ -116,7 +116,7 @@ def _graph_surely_grows(operations: Operations) -> bool:
 
 
 def _retraces(traces: Traces, steps: int) -> bool:
-    fewest = 10 if traces.cause == "shape" else _FEWEST_TIMES  # a few sizes are often meant
+    fewest = 10 if traces.cause == "shape" else _FEWEST_TIMES  # a few shapes are often intended
     return _surely_retraces(traces) or _goes_on(traces, steps, fewest)
 
 

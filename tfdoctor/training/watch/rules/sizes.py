@@ -11,7 +11,7 @@ _LARGE_SHARE = 0.2  # training makes two or three copies of it
 _FAR_LARGER = 8
 _COSTLY = 128 * MIB
 _COSTLY_BY_ACCIDENT = 16 * MIB
-# The catalogue's words are about Keras's default, which has no part in a size that was chosen.
+# The catalogue explains Keras's default batch size. These are for a size that the user chose.
 _EACH_LAYER_HOLDS_IT = (
     "Each layer's output is held for the whole batch, so a larger batch needs more memory."
 )
@@ -19,8 +19,8 @@ _SMALLER_BATCHES = "Validate in batches of about the size that training uses."
 
 
 def oversized_tensor(history: History, context: Context) -> Judgement | None:
-    gravest_first = sorted(history.latest.conversions, key=lambda c: (c.finished, -c.size))
-    return next(filter(None, (_judge_conversion(each, context) for each in gravest_first)), None)
+    worst_first = sorted(history.latest.conversions, key=lambda c: (c.finished, -c.size))
+    return next(filter(None, (_judge_conversion(each, context) for each in worst_first)), None)
 
 
 def _judge_conversion(conversion: Conversion, context: Context) -> Judgement | None:
@@ -72,7 +72,7 @@ def oversized_batch(history: History, context: Context) -> Judgement | None:
 
 
 def _rooms(conversion: Conversion, context: Context) -> list[tuple[int, str]]:
-    """Each kind of memory that the tensor had to fit in, as it stood just before."""
+    """Each kind of memory that the tensor had to fit in, and how much was free just before."""
     under_limit = None
     if context.memory_limit and conversion.resident is not None:
         under_limit = context.memory_limit - conversion.resident
