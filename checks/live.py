@@ -14,7 +14,7 @@ from tfdoctor.knowledge.limit_findings import last_lines
 
 from ._platforms import WITHOUT_CUDA
 from ._shared import live_step
-from .dependencies import blame_untried
+from .dependency_too_new import blame_untried
 
 _LONGEST_QUOTE = 400
 
