@@ -15,7 +15,7 @@ def test_it_fires_as_the_one_cause(case):
     (found,) = [finding for finding in report.findings if finding.id == case.id]
     assert found.severity == case.severity
     assert case.says in "\n".join((found.summary, *found.evidence))
-    assert found.remedies
+    assert found.remedies[0].kind == case.remedy
     assert case.fires.faults() == [case.id] * (case.severity != "info")
     assert report.exit_status() == (case.severity == "error")
 
