@@ -14,7 +14,7 @@ from tfdoctor.knowledge.limit_findings import last_lines
 
 from ._platforms import WITHOUT_CUDA
 from ._shared import live_step
-from .dependencies import blame_untried
+from .dependency_too_new import blame_untried
 
 _LONGEST_QUOTE = 400
 
@@ -40,7 +40,7 @@ def listing_failed(snapshot: Snapshot) -> Iterator[Finding]:
     if live.gpus is None:
         yield _explained(snapshot, live, "listing-failed", "no-gpus")
     elif expected and not live.gpus:
-        summary = f"TensorFlow lists no GPU, although the driver shows it {expected}"
+        summary = f"TensorFlow lists no GPU, although the driver shows {expected}"
         yield _from_log(live, "no-gpus") or finding("listing-failed", summary, last_lines(live.run))
 
 

@@ -45,19 +45,23 @@ def standard_module_hidden(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _harm(snapshot: Snapshot, build: Build, hider: Hider) -> tuple[Effect | None, str | None]:
-    """No evidence means no harm."""
+    """The effect of this shadowing module and its evidence. Both are None if it is harmless."""
     older = hider.module in USED_FROM_2_15 and numbers(build.version) < (2, 15)
     if hider.in_working_folder:
         if hider.lacks:
             return "import-may-fail" if older else "import-fails", f"lacks: {hider.lacks}"
-        return None, "note: a program that is started in this folder runs it with the import"
+        return (
+            None,
+            "note: a program that is started in this folder runs that file when it imports "
+            "TensorFlow",
+        )
     run = hider.run
     if not (run and hider.was_imported and run.state in ("failed", "crashed", "timeout")):
         return None, None
     trials = snapshot.trials
     by_step = {"numpy": trials.numpy, "google": trials.protobuf} if trials else {}
     alone = by_step.get((run.step or "").partition(".")[0])
-    if alone and alone.error:  # that package fails without it too
+    if alone and alone.error:  # that package fails even without the shadowing module
         return None, None
     unsure = run.state == "timeout" or (older and run.step == hider.module)
     evidence = f"tried: `import {run.step}` gave {run.ending.strip().splitlines()[-1][:300]}"
@@ -71,14 +75,14 @@ def _why_first(hider: Hider) -> str:
 
 
 def _remedies(snapshot: Snapshot, tensorflow_site: str | None, hider: Hider) -> list[Remedy]:
-    """Python's own site-packages stays on the path without PYTHONPATH, behind the library."""
+    """Without PYTHONPATH, site-packages is still on the path, after the standard library."""
     own_site = snapshot.python is not None and hider.folder == snapshot.python.site_packages
     name = basename(hider.file)
     rename = ("mv", hider.file, f"{hider.file.removesuffix(name)}my_{name}")
     text = f"rename {hider.file}, or delete it if it is a backport for an old Python"
     if hider.entries and (own_site or hider.folder != tensorflow_site):
         cost = "" if own_site else ", with all other modules in it"
-        off_path = f"take {hider.folder} off PYTHONPATH{cost}"
+        off_path = f"remove {hider.folder} from PYTHONPATH{cost}"
         return [
             EditPath(off_path, "PYTHONPATH", drop=hider.entries),
             Advice(text, commands=(rename,), alternative=True),

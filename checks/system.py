@@ -70,8 +70,10 @@ def libstdcxx_too_old(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _unloadable(snapshot: Snapshot) -> Iterator[Finding]:
     build, linkage = any_build(snapshot), snapshot.linkage
-    own_check = snapshot.libraries.required.values() if snapshot.libraries else ()
-    failed = [each for each in linkage.failed if each.soname not in own_check] if linkage else []
+    checked_elsewhere = snapshot.libraries.required.values() if snapshot.libraries else ()
+    failed = (
+        [each for each in linkage.failed if each.soname not in checked_elsewhere] if linkage else []
+    )
     for library in failed[:1]:
         summary = f"{build.name} links to {library.soname}, which does not load"
         evidence = [f"loader: {library.error}"]
@@ -113,7 +115,7 @@ def shared_memory_too_small(snapshot: Snapshot) -> Iterator[Finding]:
     shared = known(host.shared_memory, "the size of /dev/shm")
     if shared < _LEAST_SHARED_MEMORY:
         remount = ("sudo", "mount", "-o", "remount,size=1G", "/dev/shm")
-        remedy = Advice("enlarge it", "admin", (remount,))
+        remedy = Advice("make /dev/shm larger", "admin", (remount,))
         if host.container:
             remedy = Advice("start the container with --shm-size=1g or --ipc=host")
         summary = f"/dev/shm holds only {size(shared)}, too little for NCCL on several GPUs"
@@ -126,20 +128,15 @@ def host_out_of_memory(snapshot: Snapshot) -> Iterator[Finding]:
     on_wsl = wsl_version(snapshot) == 2 and memory == host.memory
     if memory >= (_LEAST_WSL_MEMORY if on_wsl else _LEAST_MEMORY):
         return
-    holder = (
-        "WSL2's virtual machine"
-        if on_wsl
-        else "This machine"
-        if memory == host.memory
-        else "This cgroup"
-    )
+    holder = "This machine" if memory == host.memory else "This cgroup"
     remedy = Advice("ask for more memory: --mem for a Slurm job, --memory for a container")
     if on_wsl:
+        holder = "WSL2's virtual machine"
         text = r"raise `memory` under [wsl2] in %UserProfile%\.wslconfig, then restart WSL"
         remedy = Advice(text, "windows", (("wsl", "--shutdown"),))
     elif memory == host.memory and not in_job(snapshot):
         remedy = Advice("add memory or swap", "admin")
-    summary = f"{holder} has only {size(memory)} of memory, so training risks being killed"
+    summary = f"{holder} has only {size(memory)} of memory, so training may be killed"
     limits = snapshot.limits
     if limits and memory == limits.memory_high != limits.memory:
         summary = f"This cgroup is slowed down once it uses {size(memory)} of memory (memory.high)"

@@ -22,7 +22,7 @@ or generator can generate at least `steps_per_epoch * epochs` batches (in this c
 """)
     assert faults(report) == ["dataset-exhausted", "worker-leak"]
     assert found["tensorrt-not-found"]["severity"] == "info"
-    assert "4500 batches that steps times epochs" in found["dataset-exhausted"]["summary"]
+    assert "4500 batches (steps times epochs)" in found["dataset-exhausted"]["summary"]
     assert "use_multiprocessing=True" in found["worker-leak"]["summary"]
 
 
@@ -69,7 +69,7 @@ ResourceExhaustedError:  OOM when allocating tensor with shape[20,256,256,256] a
 """)
     assert faults(report) == ["gpu-out-of-memory"]
     said = words(found["gpu-out-of-memory"])
-    for part in ("1.25 GiB", "in validation", "batch of 20", "not batched as the training data"):
+    for part in ("1.25 GiB", "in validation", "batch of 20", "not batched like the training data"):
         assert part in said
 
 

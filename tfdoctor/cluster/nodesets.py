@@ -28,7 +28,7 @@ _RANGE = re.compile(r"(\d{1,30})(?:-(\d{1,30})(?:/0*([1-9]\d{0,29}))?)?", re.ASC
 
 
 def expand(pattern: str) -> list[str]:
-    """Raises ValueError with words for the user.
+    """Raises ValueError with a message for the user.
 
     ClusterShell gets one term at a time, because it takes quadratic time on a long list.
     """
@@ -71,7 +71,7 @@ def chosen_nodes(patterns: Iterable[str], hostfile: Path | None) -> list[str]:
 
 
 def fold(names: Iterable[str]) -> str:
-    """The name of a saved snapshot need not be a host's. Such a one is listed as it is."""
+    """The name of a saved snapshot need not be a host's. Such a name is listed unchanged."""
     numbers: dict[tuple[str, str], list[str]] = defaultdict(list)
     others = []
     for name in names:
@@ -148,5 +148,5 @@ def _names_written_in(pattern: str) -> int:
 def _length(span: str, term: str) -> int:
     found = _RANGE.fullmatch(re.sub(" ?([-/]) ?", r"\1", span.strip()))
     if not found or int(found[2] or found[1]) < int(found[1]):
-        raise ValueError(f"{term!r:.60} is not a node set: {span!r:.40} is no range such as 1-8")
+        raise ValueError(f"{term!r:.60} is not a node set: {span!r:.40} is not a range such as 1-8")
     return (int(found[2] or found[1]) - int(found[1])) // int(found[3] or 1) + 1

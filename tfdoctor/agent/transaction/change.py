@@ -1,4 +1,4 @@
-"""The order of a transaction: lock, download, keep aside, change, check, and keep or go back."""
+"""The order of a transaction: lock, download, back up, change, check, then keep or undo."""
 
 import os
 import shutil
@@ -78,7 +78,7 @@ class Transaction:
         self._stage = "The download"
         say("Resolving and downloading. Nothing is changed yet.")
         actions = [list(map(operations.prepare, step["operations"])) for step in job["steps"]]
-        self._stage = "Keeping the earlier files"
+        self._stage = "The backup"
         before = observe(job["old_python"], Runner(self._variables))
         write_undo(self._folder, self._sources)
         backup = Backup(self._folder, environment)
@@ -102,8 +102,8 @@ class Transaction:
 
     def _make_folder(self) -> None:
         if Backup.found_in(self._folder):
-            way_back = command_text(undo_words(self._folder))
-            raise Failure(f"an earlier fix was cut short. Go back first, with: {way_back}")
+            undo_command = command_text(undo_words(self._folder))
+            raise Failure(f"an earlier fix was interrupted. Undo it first, with: {undo_command}")
         shutil.rmtree(self._folder, ignore_errors=True)  # what a killed download left
         self._has_folder = True
         os.mkdir(self._folder)
@@ -120,7 +120,7 @@ class Transaction:
         megabytes = max(1, round(backup.size() / 1e6))
         os.rename(self._folder, folder)
         say(f"To undo it, even without a network: {command_text(undo_words(folder))}")
-        say(f"The earlier files take {megabytes} MB. To free that space, delete {folder}")
+        say(f"The backup takes {megabytes} MB. To free that space, delete {folder}")
         return folder
 
     def _go_back(self) -> None:
@@ -131,12 +131,12 @@ class Transaction:
             shutil.rmtree(os.path.join(self._folder, "downloads"), ignore_errors=True)
             self._remove_uvs_lock()
             if backup:
-                say("Going back.")
+                say("Undoing the fix.")
                 _undo(backup, was_killed=False)
                 return
             shutil.rmtree(self._folder, ignore_errors=True)
             if self._has_begun:
-                say(f"tfdoctor cannot go back, because {self._folder} has been deleted.")
+                say(f"tfdoctor cannot undo the fix, because {self._folder} has been deleted.")
                 return
         say("Nothing was changed: the environment is as it was.")
 
@@ -147,7 +147,7 @@ class Transaction:
 
 
 def undo(folder: str) -> int:
-    """Takes back a finished change, or one whose process was killed. Gives an exit status."""
+    """Undoes a finished change, or one whose process was killed. Returns an exit status."""
     home = os.path.dirname(folder)
     prefix, unfinished = os.path.dirname(home), os.path.join(home, UNFINISHED)
     with Signals() as signals:
@@ -156,8 +156,8 @@ def undo(folder: str) -> int:
             with locked(home):
                 if folder != unfinished:
                     if Backup.found_in(unfinished):
-                        way_back = command_text(undo_words(unfinished))
-                        raise Failure(f"a later fix was cut short. First run: {way_back}")
+                        undo_command = command_text(undo_words(unfinished))
+                        raise Failure(f"a later fix was interrupted. First run: {undo_command}")
                     shutil.rmtree(unfinished, ignore_errors=True)
                     os.rename(folder, unfinished)  # so that a kill from here on is noticed
                 made_environment = os.path.exists(os.path.join(unfinished, _MADE_BY_US))
@@ -192,7 +192,7 @@ def _undo(backup: Backup, was_killed: bool) -> bool:
     try:
         notes = go_back(backup, was_killed)
     except (Failure, OSError) as error:
-        say(f"tfdoctor: going back did not finish: {_reason(error)}.")
+        say(f"tfdoctor: the undo did not finish: {_reason(error)}.")
         say(f"To try again: {command_text(undo_words(backup.folder))}")
         return False
     edited = os.path.join(backup.folder, EDITED)
@@ -200,15 +200,12 @@ def _undo(backup: Backup, was_killed: bool) -> bool:
         saved = os.path.join(os.path.dirname(backup.folder), time.strftime("edited-%Y%m%d-%H%M%S"))
         os.rename(edited, saved)
         notes.append(f"Files of these packages that you had edited are in {saved}")
-    # First the record, because half a folder must not pass for an unfinished change.
+    # Remove the record first, so that a half-deleted folder does not look like an unfinished fix.
     for name in (BEFORE, CHANGED):
         with suppress(FileNotFoundError):
             os.remove(os.path.join(backup.folder, name))
     shutil.rmtree(backup.folder, ignore_errors=True)
-    say(
-        "tfdoctor went back: the fix is undone"
-        + ("." if notes else ", and the environment is as it was.")
-    )
+    say("The fix is undone." if notes else "The fix is undone, and the environment is as it was.")
     for note in notes:
         say(note)
     return True

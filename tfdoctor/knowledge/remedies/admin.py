@@ -24,7 +24,7 @@ def install_driver(snapshot: Snapshot) -> Advice:
 
 
 def upgrade_driver(snapshot: Snapshot, least: str | None, alternative: bool) -> Advice | None:
-    """None where a driver that new would lose the cards."""
+    """None if a driver that new no longer supports the cards."""
     last = _last_branch(snapshot)
     if last and numbers(least)[:1] > numbers(last):
         return None
@@ -59,22 +59,25 @@ def remove_linux_driver(snapshot: Snapshot) -> Advice:
     }
     command = by_family.get(os_family(snapshot) or "")
     text = (
-        "remove the Linux driver's packages from this distribution, and keep only Windows' driver"
+        "remove the Linux driver's packages from this distribution, and keep only the Windows "
+        "driver"
     )
     return Advice(text, "admin", (("sudo", *command), ("sudo", "ldconfig")) if command else ())
 
 
 def reboot_for_driver(snapshot: Snapshot) -> Advice:
     if wsl_version(snapshot):
-        return Advice("restart WSL, so that it takes up Windows' driver", "windows", _RESTART_WSL)
+        return Advice("restart WSL, so that it loads the Windows driver", "windows", _RESTART_WSL)
     return Advice("reboot, so that the updated kernel module is loaded", "admin", (_REBOOT,))
 
 
 def restart_driver(snapshot: Snapshot) -> Advice:
     if wsl_version(snapshot):
-        return Advice("restart WSL; if that fails, update Windows' driver", "windows", _RESTART_WSL)
+        return Advice(
+            "restart WSL; if that fails, update the Windows driver", "windows", _RESTART_WSL
+        )
     if on_windows(snapshot):
-        return Advice("restart Windows; if that fails, install NVIDIA's driver afresh", "admin")
+        return Advice("restart Windows; if that fails, reinstall NVIDIA's driver", "admin")
     text = "read the NVRM lines of the kernel log, then reboot"
     return Advice(text, "admin", (("sudo", "dmesg", "--level=err,warn"), _REBOOT))
 
@@ -93,7 +96,7 @@ def _last_branch(snapshot: Snapshot) -> str | None:
 
 
 def _needs_open_modules(snapshot: Snapshot) -> bool:
-    """Blackwell and Grace Hopper run with no others."""
+    """Blackwell and Grace Hopper work only with the open kernel modules."""
     on_grace = snapshot.host is not None and snapshot.host.machine == "aarch64"
     first = (7, 5) if on_grace else (10,)
     is_linux = not (on_windows(snapshot) or wsl_version(snapshot))
@@ -110,8 +113,9 @@ def _install_commands(snapshot: Snapshot, branch: str | None) -> Commands:
     kernel = (snapshot.host and snapshot.host.kernel) or ""
     # Debian's own package has the closed modules, and NVIDIA's repository the open ones.
     on_debian = "nvidia-open" if _needs_open_modules(snapshot) and not branch else "nvidia-driver"
+    on_ubuntu = [f"nvidia:{branch}"] if branch else []
     by_family: dict[str, Commands] = {
-        "ubuntu": (("ubuntu-drivers", "install", *([f"nvidia:{branch}"] if branch else [])),),
+        "ubuntu": (("ubuntu-drivers", "install", *on_ubuntu),),
         "debian": (("apt-get", "install", f"linux-headers-{kernel}", on_debian),),
         "rhel": _dnf_commands(snapshot, branch),
     }

@@ -41,7 +41,7 @@ def render(comparison: Comparison, options: RenderOptions) -> str:
     if not any(blocks[1:]) and comparison.is_reliable:
         blocks.append(["No difference was found."])
     if comparison.unknown:
-        blocks.append(layout.wrap(f"Beware: {'; '.join(comparison.unknown)}."))
+        blocks.append(layout.wrap(f"Warning: {'; '.join(comparison.unknown)}."))
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
@@ -49,7 +49,8 @@ def _introduction(label: str, side: Side, layout: Layout) -> list[str]:
     snapshot = side.snapshot
     host = snapshot.host.name if snapshot.host else None
     origin = ", ".join(filter(None, [host, snapshot.created]))
-    title = layout.wrap(side.name + (f" ({origin})" if origin else ""), f"{label}: ", "   ")
+    name = f"{side.name} ({origin})" if origin else side.name
+    title = layout.wrap(name, f"{label}: ", "   ")
     verdict = layout.wrap(side.report.headline, "   ", "   ")
     return [*(layout.paint(line, "bold") for line in title), *verdict]
 

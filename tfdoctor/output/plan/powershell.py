@@ -39,7 +39,7 @@ try {
 
 def render(plan: Plan, options: RenderOptions) -> str:
     lines = [_comment(f"tfdoctor's plan for {plan.python or 'this machine'}.")]
-    lines += [_comment(r"Run it in PowerShell (.\FILE.ps1); its variables then hold there.")]
+    lines += [_comment(r"Run it in PowerShell (.\FILE.ps1); its variables are then set there.")]
     lines += [_comment(f"{cause}: {summary}") for cause, summary in plan.reasons.items()]
     lines += ["", "$tfdoctor_fix = {"]
     job = job_for(plan)
@@ -49,13 +49,13 @@ def render(plan: Plan, options: RenderOptions) -> str:
         lines += [*(f"    {line}" for line in body), ""]
     for number, step in enumerate(plan.steps, 1):
         body = [_comment(heading(plan, number, step))]
-        body += [_comment(f"Beware: {warning}") for warning in step.warnings]
+        body += [_comment(f"Warning: {warning}") for warning in step.warnings]
         for action in step.actions:
             if step in plan.runnable and step.is_for_the_shell(action):
                 body.append(command_line(action, checked=True))
             else:
                 body.append(_comment(f"    {command_line(action)}"))
-        body += [_comment(f"To make it last: {line}") for line in lasting_lines(step)]
+        body += [_comment(f"To make it permanent: {line}") for line in lasting_lines(step)]
         if number > 1:
             lines.append("")
         lines += [f"    {line}" for line in body]
@@ -77,7 +77,9 @@ def command_line(action: Action, checked: bool = False) -> str:
     match action:
         case Command(words, variables, if_exists, unless_exists):
             call = "" if _BARE.fullmatch(words[0]) else "& "  # a string alone would be printed
-            line = call + " ".join(map(_word, words)) + (f"; {_STOP_ON_FAILURE}" if checked else "")
+            line = call + " ".join(map(_word, words))
+            if checked:
+                line += f"; {_STOP_ON_FAILURE}"
             for name, value in variables.items():
                 keep, variable = f"$tfdoctor_{name}", f"$env:{name}"
                 line = (
@@ -113,7 +115,7 @@ def command_line(action: Action, checked: bool = False) -> str:
 
 
 def lasting_lines(step: Step) -> list[str]:
-    """PATH joins the user's and the system's, so its value must not be stored as either."""
+    """PATH is the user's value joined to the system's, so it must not be stored as either."""
     return [
         _EDIT_VARIABLES
         if action.name == "PATH"
@@ -140,7 +142,7 @@ def _word(word: str) -> str:
 
 
 def _text(text: str | None) -> str:
-    """Other characters go by their number, since PowerShell also ends a string at a curly quote."""
+    """Writes non-ASCII characters as numbers: PowerShell also ends a string at a curly quote."""
     if text is None:
         return "$null"
     pieces = [
