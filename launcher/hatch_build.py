@@ -60,7 +60,7 @@ class GeneratedFiles(BuildHookInterface):
         subprocess.run(command, cwd=self.root, check=True)
 
     def _add_launcher(self, build_data: dict[str, Any]) -> None:
-        launcher = Path(self._folder.name, "tfdoctor")
+        launcher = Path(self._folder.name, "launcher")
         launcher.write_bytes(_launcher(Path(self.root, "launcher", "tfdoctor").read_bytes()))
         launcher.chmod(0o755)
         build_data["shared_scripts"] = {
