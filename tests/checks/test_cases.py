@@ -1,9 +1,13 @@
+from importlib import import_module
+from pathlib import Path
+
 import pytest
 
-from tests.checks.cases import CASES
 from tests.support import snapshots
 from tfdoctor.diagnosis.registry import load_checks
 
+TABLES = sorted(path.stem for path in Path(__file__).parent.glob("cases*.py"))
+CASES = [case for name in TABLES for case in import_module(f"tests.checks.{name}").CASES]
 each_case = pytest.mark.parametrize("case", CASES, ids=[case.id for case in CASES])
 # Their cases are in test_windows.py and test_without_cuda.py.
 OTHER_PLATFORMS = ("windows", "apple", "rocm")
@@ -16,7 +20,7 @@ def test_it_fires_as_the_one_cause(case):
     assert found.severity == case.severity
     assert case.says in "\n".join((found.summary, *found.evidence))
     assert found.remedies[0].kind == case.remedy
-    assert case.fires.faults() == [case.id] * (case.severity != "info")
+    assert case.fires.faults() == ([] if case.severity == "info" else [case.id])
     assert report.exit_status() == (case.severity == "error")
 
 
