@@ -29,7 +29,6 @@ _COMMANDS = {
     "matrix": "Show which TensorFlow releases suit a machine.",
 }
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # start-up makes many, and next to no garbage
 
 
 def build_app(names: Iterable[str]) -> typer.Typer:
@@ -53,7 +52,6 @@ def command_names() -> list[str]:
 
 
 def main() -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     names = command_names()
     asked = [name for name in sys.argv[1:2] if name in names]
     # With standard error closed, messages would land in standard output. `run` sees to that itself.

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tfdoctor.cli import head_start
 from tfdoctor.collect.find_python import Target, find_target
 from tfdoctor.collect.interrupts import CtrlC
 from tfdoctor.collect.probe import ProbeOptions, ProbeRun
@@ -68,7 +69,8 @@ def probing(target: Target, probe: ProbeOptions) -> Iterator[ProbeRun]:
     """Ctrl-C ends only the probe, so that what it has recorded by then can still be judged."""
     with CtrlC() as ctrl_c:
         # First, so that it works while the rest loads.
-        run = ProbeRun(target, probe, ctrl_c.was_pressed, progress=True)
+        run = head_start.claim(target, probe) or ProbeRun(target, probe, progress=True)
+        run.is_interrupted = ctrl_c.was_pressed
         try:
             with spinner(f"Examining {target.python}") as show:
                 run.on_progress = lambda step: show(_STEPS.get(step, step))

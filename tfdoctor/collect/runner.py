@@ -72,16 +72,23 @@ class AgentRun:
         if self._silent_seconds is not None:
             python = self._target.python
             return TfdoctorError(f"{python} gave no answer in {self._silent_seconds:g} s")
+        self._await_exit()
         self._errors_ended.wait(1)
         outcome = f"no {expected} and exit status {self._process.returncode}"
         return not_working(self._target, "\n".join(self._last_lines), outcome)
 
     def stop(self) -> None:
         """Ask the agent to end its children and to answer. Kill it if it does not."""
+        if self._output_ended.is_set():  # it is on its way out, and Python waits for this thread
+            threading.Thread(target=self._await_exit).start()
+        else:
+            self._process.terminate()
+            self._await_exit()
+
+    def _await_exit(self) -> None:
         process = self._process
         try:
-            if not self._output_ended.is_set():
-                process.terminate()
+            self._errors_ended.wait(0.1)  # wakes at once, where `Popen.wait` sleeps ever longer
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_GRACE_SECONDS)
             self._output_ended.wait(1)

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import Dict, List, Optional
 
 from ..shared.common import Facts, entries, read, version_numbers
-from .interpreter import module_file
+from .modules import module_file
 from .packages import canonical, metadata_folders
 
 _BUILD_INFO = os.path.join("python", "platform", "build_info.py")

@@ -5,11 +5,11 @@ import site
 import struct
 import sys
 import sysconfig
-from importlib.machinery import PathFinder
-from typing import List, Optional
+from typing import List
 
 from ..shared.common import Facts, find_program, read
 from . import fixes, projects
+from .modules import module_file
 
 _TOOLS = ("uv", "conda", "mamba", "micromamba", "pixi", "sinfo")
 # An activated shell knows conda as a function, and leaves the program's path in a variable.
@@ -45,16 +45,6 @@ def record(search_path: List[str]) -> Facts:
         "pixi_project": projects.pixi_project(tools.get("pixi")),
         "unfinished_fix": fixes.unfinished_fix(),
     }
-
-
-def module_file(name: str, search_path: List[str]) -> Optional[str]:
-    """The file that `import name` would run, found without running anything."""
-    for part in name.split("."):
-        spec = PathFinder.find_spec(part, search_path)
-        if spec is None:
-            return None
-        search_path = list(spec.submodule_search_locations or ())
-    return spec.origin if spec and spec.has_location else None
 
 
 def _writable(folder: str) -> bool:

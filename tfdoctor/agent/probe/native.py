@@ -4,10 +4,9 @@ import os
 from functools import partial
 from typing import Callable, List
 
-from ..shared import host
 from ..shared.children import Children
 from ..shared.common import Facts, unique
-from . import copies, cuda, libraries, linkage, nvml, xla
+from . import libraries, linkage
 from .elf import DT_RUNPATH
 
 
@@ -23,8 +22,8 @@ class NativeSurvey:
         self._opener = hints["opener"] if hints["opener"] in self._binaries else "wrapper"
         self._rules = linkage.search_rules(self._binaries, self._opener)
 
-    def start(self, children: Children) -> None:
-        """The slowest children go first."""
+    def open_libraries(self, children: Children) -> None:
+        """This child is the slowest, so it starts before the other modules are even compiled."""
         info = self._build.get("build_info") or {}
         if self._binaries:
             self._snapshot["mapped_size"] = sum(elf.mapped_size for elf in self._binaries.values())
@@ -36,9 +35,17 @@ class NativeSurvey:
             survey = libraries.Survey(self._rules, required, self._request, hints)
             self._snapshot["libraries"] = survey.facts
             survey.start(children)
+
+    def ask_the_rest(self, children: Children) -> None:
+        from . import cuda, nvml, xla
+
+        if "libraries" in self._snapshot:
             children.start(
                 partial(
-                    xla.find_tools, build=self._build, hints=hints, search_path=self._search_path
+                    xla.find_tools,
+                    build=self._build,
+                    hints=self._hints,
+                    search_path=self._search_path,
                 ),
                 self._section("xla"),
             )
@@ -56,6 +63,9 @@ class NativeSurvey:
             children.start(partial(xla.look_up_flags, binaries=paths), self._section("xla_flags"))
 
     def measure_pinned(self, children: Children, then: Callable[[], None]) -> None:
+        from ..shared import host
+        from . import cuda
+
         available = host.memory_info().get("MemAvailable", 0)
         limits = self._snapshot.get("limits", {})
         limit = min(limits.get(name) or available for name in ("memory", "memory_high"))
@@ -66,6 +76,8 @@ class NativeSurvey:
 
     def search(self) -> Facts:
         """Where the loader looks on TensorFlow's behalf, and the copies that lie on disk."""
+        from . import copies
+
         folders = [os.path.abspath(folder) for folder in self._rules[0] if os.path.isdir(folder)]
         variables = self._snapshot["variables"]
         return {

@@ -8,7 +8,7 @@ from typing import Callable, List, Optional
 from ..shared import ulimits
 from ..shared.common import Facts, describe, entries, read, unique
 from ..shared.process import Channel
-from .interpreter import module_file
+from .modules import module_file
 from .packages import compare_files
 
 # A generated module that imports nothing else of TensorFlow.

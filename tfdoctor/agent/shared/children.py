@@ -143,11 +143,17 @@ class Children:
                         child.then()
 
     def stop(self) -> None:
-        """End whatever still runs. A child stuck in the kernel is not waited for."""
+        self.kill()
+        self.reap()
+
+    def kill(self) -> None:
         for child in self._running:
             if "run" not in child.facts:
                 child.end("interrupted")
         self._running = []
+
+    def reap(self) -> None:
+        """A child that is stuck in the kernel is not waited for."""
         give_up = time.monotonic() + 1
         for process in self._started:
             while not process.ending() and time.monotonic() < give_up:
