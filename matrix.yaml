@@ -194,6 +194,33 @@ limits:
 # was built for NumPy 2.
 numpy2_since: {h5py: "3.11", ml-dtypes: "0.4", pandas: "2.2.2", scipy: "1.13"}
 
+# Names that each version of NumPy removed.
+numpy_removed: {"1.24": object float int str complex,
+                "2": float_ string_ unicode_ complex_ cast Inf NaN NINF PINF product alltrue round_}
+
+# Pairs that import, but fail later, and whose files do not show it. `breaks` names the trials that fail.
+pairs:
+  - {tensorflow: "<2.4", package: h5py, needs: "<3", cause: dependency-conflict, breaks: save, source: imports,
+     because: "loading an .h5 model fails with \"'str' object has no attribute 'decode'\""}
+  - {tensorflow: "<2.5", package: numpy, needs: "<1.20", cause: dependency-conflict, breaks: lstm, source: imports,
+     because: "a recurrent layer fails with \"Cannot convert a symbolic Tensor\""}
+  - {tensorflow: "==2.6.*", package: keras, needs: "<2.7", cause: keras-version-mismatch, breaks: dense,
+     source: imports, because: "every model fails with \"Another metric with the same name already exists\""}
+  - {tensorflow: "==2.6.*", package: tensorflow-estimator, needs: "<2.7", cause: addon-version-mismatch,
+     breaks: tensorflow-estimator, source: imports, because: tf.estimator does not load}
+  - {tensorflow: "<2", package: keras, needs: "<2.4", cause: keras-version-mismatch, breaks: keras,
+     source: imports, because: "`import keras` fails"}
+  - {tensorflow: ">=2,<2.2", package: keras, needs: ">=2.3,<2.4", cause: keras-version-mismatch, breaks: keras,
+     source: imports, because: "a model made with `import keras` fails"}
+  - {tensorflow: "==2.2.*", package: keras, needs: ">=2.3,<2.5", cause: keras-version-mismatch, breaks: keras,
+     source: imports, because: "a model made with `import keras` fails"}
+  - {tensorflow: ">=2.3,<2.6", package: keras, needs: ">=2.4,<2.5", cause: keras-version-mismatch, breaks: keras,
+     source: imports, because: "a model made with `import keras` fails"}
+
+# Modules that packages import without requiring them, and what provides each.
+providers: {pkg_resources: "setuptools<81", setuptools: setuptools, distutils: setuptools, six: six,
+            imghdr: standard-imghdr, importlib_resources: importlib-resources, packaging: packaging}
+
 # Distributions without which the import fails, if the release requires them, and a module of each.
 import_needs: {absl-py: absl, astor: astor, astunparse: astunparse, flatbuffers: flatbuffers, gast: gast,
                ml-dtypes: ml_dtypes, numpy: numpy, opt-einsum: opt_einsum, packaging: packaging,

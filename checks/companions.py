@@ -1,19 +1,24 @@
 """Keras, and the packages that are built against one TensorFlow."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tfdoctor.core.model import Finding
-from tfdoctor.core.remedies import Advice, Install, NoSafeFix, Remedy, SetVariable
+from tfdoctor.core.remedies import SetVariable
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.versions import is_version, minor_of, numbers, satisfies
 from tfdoctor.core.wording import listed
-from tfdoctor.diagnosis.registry import check
+from tfdoctor.diagnosis.registry import Skip, check
 from tfdoctor.knowledge.causes import finding
-from tfdoctor.knowledge.facts.build import Build
 from tfdoctor.knowledge.facts.packages import installed
+from tfdoctor.knowledge.facts.trials import KERAS_TRIALS, package_of, trials_of
 from tfdoctor.knowledge.matrix import load_matrix
 from tfdoctor.knowledge.remedies.tensorflow import allowed_range, change_package
 
+from ._companion_cures import install_companion
+from ._companion_files import predicted
+from ._dependencies import UNLESS
+from ._failed_trials import explain_trial
 from ._shared import DAMAGED_INSTALL, any_build
 
 _LEGACY = "TF_USE_LEGACY_KERAS"
@@ -25,91 +30,84 @@ def keras_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     legacy = snapshot.variable(_LEGACY) in ("1", "true", "True")
     tf_keras, allowed = installed(snapshot, "tf-keras"), allowed_range(snapshot, "keras")
     keras_3 = build.has("keras-3")
+    bad_pairs = predicted(snapshot, "keras-version-mismatch")
+    yield from bad_pairs
     if (
         keras
+        and not bad_pairs
         and is_version(keras.version)
         and not satisfies(keras.version, allowed)
         and not (legacy and tf_keras)
     ):
         same_major = (numbers(keras.version) >= (3,)) == keras_3
-        yield finding(
+        found = finding(
             "keras-version-mismatch",
             f"{build.name} needs keras{allowed}, but {keras.version} is installed",
             [],
             change_package(snapshot, "keras", allowed),
             severity="warning" if same_major else "error",
         )
+        failed = [name for name, trial in trials_of(snapshot).items() if trial.failed]
+        yield replace(found, trials=tuple(name for name in failed if name in KERAS_TRIALS))
     if not keras_3:
         return
     wanted = f"=={minor_of(build.version)}.*"
     need_keras_2 = [
-        str(package)
+        package
         for name, versions in load_matrix().need_keras_2.items()
         if (package := installed(snapshot, name)) and satisfies(package.version, versions)
     ]
     if tf_keras and not satisfies(tf_keras.version, wanted):
         summary = f"{tf_keras} is incompatible with {build.name}"
+        broken = ["tf-keras"]
     elif tf_keras is None and legacy:
         summary = f"{_LEGACY} is set, but tf-keras is not installed, so tf.keras will not load"
+        broken = ["dense"]
     elif tf_keras is None and need_keras_2:
         need = "needs" if len(need_keras_2) == 1 else "need"
-        summary = f"{listed(need_keras_2)} {need} Keras 2 (tf-keras) beside Keras 3"
+        summary = f"{listed(map(str, need_keras_2))} {need} Keras 2 (tf-keras) beside Keras 3"
+        broken = [package.name for package in need_keras_2]
     else:
         return
-    remedies = _install_companion(snapshot, build, "tf-keras", wanted)
+    remedies = install_companion(snapshot, "tf-keras", wanted)
     if legacy:
         remedies.append(
             SetVariable(f"use Keras 3: unset {_LEGACY}", _LEGACY, None, alternative=True)
         )
-    yield finding(
+    found = finding(
         "keras-version-mismatch", summary, [], remedies, severity="error" if legacy else "warning"
     )
+    yield replace(found, trials=tuple(broken))
 
 
 @check("addon-version-mismatch", needs=("packages",), unless=DAMAGED_INSTALL)
 def addon_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
-    build, matrix = any_build(snapshot), load_matrix()
-    minor = minor_of(build.version)
-    for name in matrix.same_minor.split():
-        package = installed(snapshot, name)
-        if package is None or name == "tf-keras":
-            continue
-        remedies = _install_companion(snapshot, build, name, f"=={minor}.*")
-        if minor_of(package.version) != minor:
-            summary = f"{package} was built for TensorFlow {minor_of(package.version)}, not {minor}"
-            yield finding("addon-version-mismatch", summary, [], remedies, severity="warning")
-        elif build.conda and package.installer != "conda":
-            summary = f"pip's {package} was built for PyPI's TensorFlow, and this one is conda's"
-            advice = Advice(f"install TensorFlow and {name} with the same tool, pip or conda")
-            yield finding("addon-version-mismatch", summary, [], [advice], severity="warning")
-    for name, supported_by_minor in matrix.companions.items():
-        package = installed(snapshot, name)
-        supported = supported_by_minor.get(minor_of(package.version)) if package else None
-        if supported and not satisfies(build.version, supported):
-            fitting = [
-                version
-                for version, each in supported_by_minor.items()
-                if satisfies(build.version, each)
-            ]
-            remedies = [
-                NoSafeFix(
-                    f"no {name} supports TensorFlow {minor}: uninstall it if you do not use it"
-                )
-            ]
-            if fitting:
-                remedies = _install_companion(snapshot, build, name, f"=={fitting[-1]}.*")
-            summary = f"{package} supports TensorFlow {supported}, not {build.version}"
-            yield finding("addon-version-mismatch", summary, [], remedies, severity="warning")
+    yield from predicted(snapshot, "addon-version-mismatch")
 
 
-def _install_companion(snapshot: Snapshot, build: Build, name: str, specifier: str) -> list[Remedy]:
-    """Companions require `tensorflow` by name, so an installer may replace or overwrite it."""
-    package = build.distribution
-    if package and package.name == "tensorflow" and not build.conda:
-        return [
-            Install(
-                f"install {name}{specifier}", (name + specifier, f"tensorflow=={package.version}")
-            )
-        ]
-    text = f"install {name}{specifier}, without the `tensorflow` that it requires"
-    return [Install(text, (name + specifier,), no_dependencies=True)]
+@check(
+    "companion-failed",
+    unless=(*UNLESS, "numpy-abi-mismatch"),
+    unless_effects=("import-fails",),
+)
+def companion_failed(snapshot: Snapshot) -> Iterator[Finding]:
+    trials = trials_of(snapshot)
+    if trials.keys() <= KERAS_TRIALS.keys():
+        raise Skip("no companion package was tried")
+    if "dense" in trials and trials["dense"].failed:
+        raise Skip("Keras fails, and most companions use it")
+    explained = explained_trials(snapshot)
+    for name, trial in trials.items():
+        if (
+            trial.failed
+            and name not in KERAS_TRIALS
+            and not explained & {*trial.frames, package_of(name)}
+        ):
+            explained.add(package_of(name))
+            yield explain_trial(snapshot, name, trial)
+
+
+def explained_trials(snapshot: Snapshot) -> set[str]:
+    """Those that a prediction has foreseen to fail."""
+    foreseen = (*predicted(snapshot), *keras_version_mismatch(snapshot))
+    return {trial for each in foreseen for trial in each.trials}

@@ -14,6 +14,7 @@ from tfdoctor.knowledge.facts.pins import pins_of_others, tensorflow_and_its_req
 from tfdoctor.knowledge.matrix import load_matrix
 from tfdoctor.knowledge.remedies.tensorflow import allowed_range
 
+from ._companion_files import predicted
 from ._dependencies import (
     UNLESS,
     known_incompatibilities,
@@ -28,6 +29,7 @@ from ._shared import any_build
 def numpy_alias_removed(snapshot: Snapshot) -> Iterator[Finding]:
     if numbers(version_in_use(snapshot, "numpy")) < (2,):  # from there on, the ABI fails first
         yield from known_incompatibilities(snapshot, "numpy-alias-removed")
+    yield from predicted(snapshot, "numpy-alias-removed")
 
 
 @check("numpy-abi-mismatch", needs=("packages",), unless=UNLESS)

@@ -11,6 +11,7 @@ from tfdoctor.knowledge.causes import finding
 from tfdoctor.knowledge.facts.packages import briefly
 from tfdoctor.knowledge.remedies.tensorflow import allowed_range
 
+from ._companion_files import predicted
 from ._dependencies import (
     PROTOBUF_IMPLEMENTATION,
     UNLESS,
@@ -29,6 +30,7 @@ def protobuf_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     version, allowed = version_in_use(snapshot, "protobuf"), allowed_range(snapshot, "protobuf")
     if version is None:
         return
+    yield from predicted(snapshot, "protobuf-version-mismatch")
     error, fits = trial and trial.error, satisfies(version, allowed)
     if trial is None:
         yield from known_incompatibilities(snapshot, "protobuf-version-mismatch")

@@ -5,19 +5,22 @@ from collections.abc import Iterator
 from tfdoctor.core.model import Effect, Finding
 from tfdoctor.core.remedies import Advice, EditPath, SetVariable
 from tfdoctor.core.snapshot import Snapshot
-from tfdoctor.core.versions import satisfies
+from tfdoctor.core.versions import overlap, satisfies
 from tfdoctor.diagnosis.registry import check
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.knowledge.facts.build import Build, parent
 from tfdoctor.knowledge.facts.imports import import_need
 from tfdoctor.knowledge.facts.machine import entries_naming
-from tfdoctor.knowledge.facts.packages import briefly, installed, requirements
+from tfdoctor.knowledge.facts.packages import briefly, dependants, installed, requirements
+from tfdoctor.knowledge.facts.trials import KERAS_TRIALS, all_passed
 from tfdoctor.knowledge.facts.untried_versions import (
     traced_suspect,
 )
 from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.matrix.table import rows_for
 from tfdoctor.knowledge.remedies.tensorflow import allowed_range
 
+from ._companion_files import predicted
 from ._dependencies import (
     PROTOBUF_IMPLEMENTATION,
     UNLESS,
@@ -45,6 +48,7 @@ def dependency_conflict(snapshot: Snapshot) -> Iterator[Finding]:
     if build.flavour == "cuda":
         yield from mismatched_wheels(snapshot, build)
     yield from known_incompatibilities(snapshot, "dependency-conflict")
+    yield from predicted(snapshot, "dependency-conflict")
     yield from _unmet_indirect_requirements(snapshot, build)
     yield from _shadowed_by_scripts(snapshot, build)
     yield from _wrong_version_on_record(snapshot, build)
@@ -88,6 +92,9 @@ def dependency_conflict(snapshot: Snapshot) -> Iterator[Finding]:
         ):
             summary, effect = f"{build.name} requires {name}{pin}, but {version} is installed", None
             evidence = copies_as_evidence(snapshot, name)
+            if note := _harmless_pin(snapshot, name, version, summary):
+                yield note
+                continue
         else:
             continue
         again = version is not None and fits and (effect is not None or not findable)
@@ -101,6 +108,25 @@ def dependency_conflict(snapshot: Snapshot) -> Iterator[Finding]:
             severity="error" if effect or (is_essential and not findable) else "warning",
             effect=effect,
         )
+
+
+def _harmless_pin(snapshot: Snapshot, name: str, version: str, summary: str) -> Finding | None:
+    """To meet the pin would break another package, or would cure nothing."""
+    allowed = allowed_range(snapshot, name)
+    is_newer = not overlap(allowed, f">={version}")
+    needs = [
+        f"needed: {user} requires {name}{briefly(pin)}"
+        for user, pin in dependants(snapshot, name)
+        if is_newer and satisfies(version, pin) and not overlap(pin, allowed)
+    ]
+    works = all_passed(snapshot, KERAS_TRIALS)
+    if not (needs or works):
+        return None
+    seen = ["seen: Keras trains, saves and loads all the same"] if works else []
+    advice = "leave it as it is" if works else "leave it, if tfdoctor check says that Keras works"
+    return finding(
+        "dependency-conflict", summary, [*needs, *seen], [Advice(advice)], severity="info"
+    )
 
 
 def _lacks_distutils_hook(snapshot: Snapshot) -> bool:
@@ -185,6 +211,9 @@ def _wrong_version_on_record(snapshot: Snapshot, build: Build) -> Iterator[Findi
 def _is_reported_by_another_check(snapshot: Snapshot, build: Build, name: str) -> bool:
     traced = traced_suspect(snapshot)
     is_blamed = traced is not None and traced.name == name
+    pairs = rows_for(build.version, load_matrix().pairs)
+    version = version_in_use(snapshot, name) or ""
+    is_blamed |= any(row.package == name and not satisfies(version, row.needs) for row in pairs)
     return (
         is_blamed or is_known_incompatible(snapshot, build, name) or name in ("protobuf", "keras")
     )

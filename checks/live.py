@@ -5,15 +5,21 @@ from dataclasses import replace
 
 from tfdoctor.core.model import Effect, Finding
 from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.companions import JobTrial
 from tfdoctor.core.snapshot.software import Live
 from tfdoctor.diagnosis.registry import Skip, check
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.knowledge.facts.build import installed_build
 from tfdoctor.knowledge.facts.gpus import listed_gpus
+from tfdoctor.knowledge.facts.pins import tensorflow_and_its_requirements
+from tfdoctor.knowledge.facts.trials import KERAS_TRIALS, trials_of
+from tfdoctor.knowledge.facts.untried_versions import traced_suspect
 from tfdoctor.knowledge.limit_findings import last_lines
 
+from ._failed_trials import blame, explain_trial
 from ._platforms import WITHOUT_CUDA
 from ._shared import live_step
+from .companions import explained_trials
 from .dependency_too_new import blame_untried
 
 _LONGEST_QUOTE = 400
@@ -51,6 +57,13 @@ def training_failed(snapshot: Snapshot) -> Iterator[Finding]:
         raise Skip("TensorFlow did not get as far as training")
     if live.run.state != "ok":
         yield _explained(snapshot, live, "training-failed", None)
+        return
+    failed = [n for n, trial in trials_of(snapshot).items() if trial.failed and n in KERAS_TRIALS]
+    if failed and not (live.keras_error and traced_suspect(snapshot)):
+        foreseen = explained_trials(snapshot)
+        for name in failed[:1] if failed[0] == "dense" else failed:  # the others build on it
+            if name not in foreseen:
+                yield explain_trial(snapshot, name, live.trials[name])
 
 
 def _live(snapshot: Snapshot) -> Live:
@@ -69,9 +82,19 @@ def _explained(snapshot: Snapshot, live: Live, fallback: str, effect: Effect | N
     known = _from_log(live, effect)
     if blamed := blame_untried(snapshot, ending, guessing=known is None):
         return blamed
+    if not live.imported and (blamed := _blame_other_package(snapshot, live, ending)):
+        return blamed
     if known:
         return replace(known, evidence=(*known.evidence, f"seen: {what} failed: {ending}"))
     return finding(fallback, f"{what} failed: {ending}", last_lines(run))
+
+
+def _blame_other_package(snapshot: Snapshot, live: Live, ending: str) -> Finding | None:
+    """TensorFlow and Keras import JAX, pandas and others if these are installed."""
+    foreign = {*live.frames} - tensorflow_and_its_requirements(snapshot)
+    failure = JobTrial(live.run, True, live.frames, live.involved, live.missing_module)
+    found = blame(snapshot, "dense", failure, "`import tensorflow`") if foreign else None
+    return found and replace(found, evidence=(*found.evidence, f"seen: {ending}"))
 
 
 def _from_log(live: Live, effect: Effect | None) -> Finding | None:

@@ -25,6 +25,7 @@ from tfdoctor.diagnosis.report import Addition, build_report, diagnose
 from tfdoctor.fix.job import ENTRY, job_for
 from tfdoctor.fix.plan import NEW_ENVIRONMENT, Plan
 from tfdoctor.fix.planner import make_plan
+from tfdoctor.knowledge.facts.trials import all_passed, title_of, trials_of
 from tfdoctor.output.plan.json import plan_data
 from tfdoctor.output.rendering import show
 
@@ -74,12 +75,17 @@ class Application:
         if failure and job["exports"]:
             as_planned = Target(job["python"], with_exports(variables, job["exports"]))
             failure = _failure_on_first_use(self._examine_changed(as_planned))
+        after = trials_of(self._after)
+        for name, trial in trials_of(self.snapshot).items():
+            if trial.passed and name in after and after[name].failed:
+                return f"{title_of(name)} worked before, and now: {after[name].run.ending}"
         verdict = self.report.verdict
         worked = verdict and verdict.imports and not _failure_on_first_use(self.snapshot)
         return f"training worked before, and now: {failure}" if worked and failure else None
 
     def _examine_changed(self, target: Target) -> Snapshot:
-        snapshot = examine(target, self.probe._replace(live=True), self.snapshot.expect_gpu)
+        probe = self.probe._replace(live=True, trials=any(f.trials for f in self.report.findings))
+        snapshot = examine(target, probe, self.snapshot.expect_gpu)
         # The unfinished fix that the probe sees is this one.
         python = snapshot.python and replace(snapshot.python, unfinished_fix=None)
         return replace(snapshot, python=python)
@@ -89,7 +95,8 @@ class Application:
     ) -> Addition:
         left = [finding.id for finding in findings if finding.reaches("warning")]
         was_seen_to_import = snapshot.live is not None and snapshot.live.imported
-        cured = [cause for cause in self.plan.reasons if cause not in left and was_seen_to_import]
+        unproven = [f.id for f in self.report.findings if not all_passed(snapshot, f.trials)]
+        cured = [c for c in self.plan.reasons if c not in (*left, *unproven) and was_seen_to_import]
         facts = [("Cured", listed(cured) or "nothing"), ("Left", listed(left) or "nothing")]
         undo_command = undo_words(result.folder) if result.folder else None
         if result.failure:

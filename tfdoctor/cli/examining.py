@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _STEPS = {
     "import": "Importing TensorFlow",
+    "trials": "Trying Keras and the companion packages",
+    "keras": "Training a Keras model",
     "list": "Asking TensorFlow for its GPUs",
     "start": "Starting to train",
     "convolution": "Training a convolution",

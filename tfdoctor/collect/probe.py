@@ -38,6 +38,7 @@ class ProbeOptions(NamedTuple):
     training: bool = False
     timeout: float = 10.0
     give_up: float | None = None
+    trials: bool = False  # of Keras and the companions, even without `training`
 
     @property
     def deadline(self) -> float:
@@ -51,6 +52,7 @@ def probe_request(options: ProbeOptions, **settings: object) -> dict[str, Any]:
         "tfdoctor": __version__,
         "live": options.live,
         "training": options.live and options.training,
+        "trials": options.live and (options.training or options.trials),
         "timeout": options.timeout,
         "deadline": options.deadline,
         "progress": False,

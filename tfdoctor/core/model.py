@@ -31,6 +31,7 @@ class Finding:
     location: str | None = None
     why: str = ""
     effect: Effect | None = None
+    trials: tuple[str, ...] = ()  # that fail for this cause; if all pass, the finding is dropped
 
     def reaches(self, threshold: Severity) -> bool:
         return SEVERITIES.index(self.severity) <= SEVERITIES.index(threshold)
@@ -49,11 +50,12 @@ class Finding:
 
 @dataclass(frozen=True)
 class Verdict:
-    """Will TensorFlow import, and how many GPUs will it list? None is unknown."""
+    """Will TensorFlow import, how many GPUs will it list, and will Keras work? None is unknown."""
 
     imports: bool | None
     gpus: int | None
     basis: Literal["predicted", "observed"]
+    keras: bool | None = None
 
 
 @dataclass(frozen=True)

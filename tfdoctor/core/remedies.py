@@ -22,7 +22,8 @@ class Install(Remedy):
 
     With `new_release`, TensorFlow itself changes, which voids what other remedies would do to the
     packages and files of the old one. With `other_suspects`, the fix first tries which of those and
-    of the requirements are really needed.
+    of the requirements are really needed. With `trial`, it installs the newest version of its one
+    requirement that passes that trial.
     """
 
     kind = "install"
@@ -31,6 +32,7 @@ class Install(Remedy):
     new_release: bool = False
     no_dependencies: bool = False
     other_suspects: tuple[str, ...] | None = None
+    trial: str | None = None
 
 
 @dataclass(frozen=True)

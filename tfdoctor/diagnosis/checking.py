@@ -138,6 +138,7 @@ def _merged(findings: list[Finding]) -> list[Finding]:
                 first,
                 evidence=tuple(dict.fromkeys(evidence)),
                 remedies=tuple(dict.fromkeys((*first.remedies, *finding.remedies))),
+                trials=tuple(dict.fromkeys((*first.trials, *finding.trials))),
             )
     return list(merged.values())
 

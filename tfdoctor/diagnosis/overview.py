@@ -25,6 +25,7 @@ from tfdoctor.knowledge.facts.machine import (
     wsl_version,
 )
 from tfdoctor.knowledge.facts.packages import installed
+from tfdoctor.knowledge.facts.trials import KERAS_TRIALS, title_of, trials_of
 
 _FLAVOURS = {"cpu": "CPU-only build", "rocm": "ROCm build", "cuda": "CUDA build"}
 _NOT_LOADED = {"timeout": "is slow to load", "limited": "is kept out by a limit"}
@@ -35,6 +36,11 @@ def headline(snapshot: Snapshot, verdict: Verdict, findings: Iterable[Finding]) 
     sentence = _sentence(snapshot, verdict)
     if verdict.gpus and any(f.effect == "first-use-fails" and f.reaches("error") for f in findings):
         sentence += " It will fail on first use."
+    elif verdict.imports and verdict.keras is False:
+        broken = {trial for each in findings for trial in each.trials if trial in KERAS_TRIALS}
+        sentence += (
+            " A part of Keras fails." if broken and "dense" not in broken else " Keras fails."
+        )
     missing = shortfall(snapshot)
     return f"{sentence} {missing.sentence}" if missing else sentence
 
@@ -82,6 +88,7 @@ def overview(snapshot: Snapshot, stack_only: bool = False) -> tuple[tuple[str, s
         ("Pinned", incidental(_pinned(snapshot))),
         *_libraries(snapshot),
         ("Training", incidental(_training(snapshot))),
+        *((label, incidental(text)) for label, text in _trials(snapshot)),
     ]
     return tuple((label, text) for label, text in rows if text)
 
@@ -185,6 +192,16 @@ def _libraries(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
 def _training(snapshot: Snapshot) -> str | None:
     live = snapshot.live
     return f"{listed(live.trained)} steps ran on {live.device}" if live and live.trained else None
+
+
+def _trials(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+    outcomes: dict[str, list[str]] = {"Works": [], "Fails": [], "Unknown": []}
+    for name, trial in trials_of(snapshot).items():
+        outcomes["Works" if trial.passed else "Fails" if trial.failed else "Unknown"].append(name)
+    for label, names in outcomes.items():
+        keras = ", ".join(title_of(name) for name in names if name in KERAS_TRIALS)
+        others = [title_of(name) for name in names if name not in KERAS_TRIALS]
+        yield label, ", ".join([f"Keras ({keras})", *others] if keras else others)
 
 
 def host_headline(findings: Iterable[Finding], missing: Shortfall | None) -> str:

@@ -1,18 +1,41 @@
-"""Will TensorFlow import, and how many GPUs will it list? What was observed outranks the rest."""
+"""Will TensorFlow import, list its GPUs and train with Keras? What was observed comes first."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 from tfdoctor.core.model import Finding, Verdict
 from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.knowledge.causes import catalogue
 from tfdoctor.knowledge.facts.build import installed_build, is_shadowed
 from tfdoctor.knowledge.facts.gpus import listed_gpus
 from tfdoctor.knowledge.facts.machine import on_macos
+from tfdoctor.knowledge.facts.trials import KERAS_TRIALS, all_passed, trials_of
 from tfdoctor.knowledge.facts.ulimits import gpu_needs, maybe_too_low
+
+_LONGEST_QUOTE = 400
 
 
 def give_verdict(snapshot: Snapshot, findings: Iterable[Finding]) -> Verdict:
     """`findings` are all that the checks made of this snapshot, whatever the user chose to see."""
+    findings = list(findings)
+    verdict = _import_and_gpus(snapshot, findings)
+    return replace(verdict, keras=verdict.imports and _keras_works(snapshot, findings))
+
+
+def _keras_works(snapshot: Snapshot, findings: list[Finding]) -> bool | None:
+    live, trials = snapshot.live, trials_of(snapshot)
+    if live and (live.keras_error or any(trials[n].failed for n in KERAS_TRIALS if n in trials)):
+        return False
+    if live and all_passed(snapshot, KERAS_TRIALS):
+        return None if live.run.step == "keras" and live.run.state != "ok" else True
+    if any(trial in KERAS_TRIALS for finding in findings for trial in finding.trials):
+        return False
+    about_packages = {name for name, cause in catalogue().items() if cause.group == "packages"}
+    doubts = [f for f in findings if f.id in about_packages and not f.trials]
+    return None if live or doubts or snapshot.companions is None else True
+
+
+def _import_and_gpus(snapshot: Snapshot, findings: list[Finding]) -> Verdict:
     live = snapshot.live
     if live and live.gpus is not None:
         return Verdict(True, live.gpus, "observed")
@@ -42,6 +65,12 @@ def give_verdict(snapshot: Snapshot, findings: Iterable[Finding]) -> Verdict:
 def against_observation(snapshot: Snapshot, finding: Finding) -> Finding | None:
     """The finding as it stands once TensorFlow has had its say; None where that refutes it."""
     live = snapshot.live
+    if finding.trials and all_passed(snapshot, finding.trials):
+        return None
+    for name, trial in trials_of(snapshot).items():
+        if name in finding.trials[:1] and trial.failed:
+            error = trial.run.ending.partition("\n")[0][:_LONGEST_QUOTE]
+            finding = replace(finding, evidence=(*finding.evidence, f"seen: {error}"))
     if live is None or finding.effect is None:
         return finding
     if finding.effect.startswith("import") and live.imported:

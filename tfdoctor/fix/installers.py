@@ -32,6 +32,7 @@ class PackageInstall:
     anchor: tuple[str, ...] = ()  # the pin that keeps TensorFlow as it is
     likely: tuple[str, ...] = ()  # the requirements that downgrade a suspected package
     other_suspects: tuple[str, ...] = ()
+    trial: str | None = None  # that the chosen version must pass
 
     def operation(self) -> dict[str, object]:
         return {
@@ -39,6 +40,7 @@ class PackageInstall:
             "requirements": [*self.requirements, *self.anchor],
             "again": [*self.rewritten, *self.returning],
             "bare": self.bare,
+            "trial": self.trial,
             "is_only_a_guess": {*self.requirements} == {*self.likely},
             "suspects": [list(self.likely), list(self.other_suspects)],
         }

@@ -128,8 +128,11 @@ def _install_step(
             other_suspects=tuple(others),
         )
         work += tools.install(install)
-    if bare := [text for _, each in installs if each.no_dependencies for text in each.requirements]:
+    alone = [each for _, each in installs if each.no_dependencies]
+    if bare := [text for each in alone if not each.trial for text in each.requirements]:
         work += tools.install(PackageInstall(tuple(bare), bare=True))
+    for each in dict.fromkeys(each for each in alone if each.trial):
+        work += tools.install(PackageInstall(each.requirements, bare=True, trial=each.trial))
     costs = costs_of_release(snapshot, release, list(requirements.values())) if release else []
     costs += costs_of_packages(snapshot, requirements, bounds)
     if others:

@@ -34,6 +34,11 @@ def from_matrix() -> dict[str, Any]:
         ],
         "toolkits": [{"cuda": row.cuda, "sonames": row.sonames} for row in matrix.toolkits],
         "cudnn_parts": {major: names.split() for major, names in matrix.cudnn_parts.items()},
+        "numpy_removed": {
+            name: version
+            for version, names in matrix.numpy_removed.items()
+            for name in names.split()
+        },
         "modules": [
             *matrix.import_needs.values(),
             *dict.fromkeys(filter(None, named)),

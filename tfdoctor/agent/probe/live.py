@@ -5,11 +5,12 @@ import os
 import sys
 import traceback
 from contextlib import suppress
-from typing import Any, Callable, List
+from typing import Any, Callable, List, Optional
 
+from .. import usual_jobs
 from ..shared.common import Facts, describe
 from ..shared.process import Channel
-from . import traceback_packages
+from . import job_trials, traceback_packages
 
 # TensorFlow's deadlines, as multiples of the timeout: a first import from a network disk is slow,
 # and a first step may have to compile kernels.
@@ -17,12 +18,16 @@ _IMPORT, _LISTING, _TRAINING = 18, 3, 30
 _STEPS = 5
 
 
-def observe(channel: Channel, request: Facts, search_path: List[str]) -> None:
+def observe(
+    channel: Channel, request: Facts, search_path: List[str], trials: Optional[Facts]
+) -> None:
     timeout = request["timeout"]
     sys.path[:] = search_path
     sys.dont_write_bytecode = not request["user_writes_bytecode"]
     os.environ["TF_FORCE_GPU_ALLOW_GROWTH"] = "true"  # never take a shared card
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "0"  # the cause of a failure is often logged as info
+    if trials and not os.path.isdir(os.path.join(os.path.expanduser("~"), ".keras")):
+        os.environ.setdefault("KERAS_HOME", trials["folder"])  # Keras would make that folder
     channel.record(keep_output=True)
     try:
         channel.step("import", _IMPORT * timeout)
@@ -30,11 +35,12 @@ def observe(channel: Channel, request: Facts, search_path: List[str]) -> None:
 
         channel.record(imported=callable(tf.constant), version=str(tf.__version__))
         _load_keras(channel, tf, search_path)
+        keras_works = bool(trials and job_trials.try_all(channel, request, search_path, trials))
         channel.step("list", _LISTING * timeout)
         gpus = _list_gpus(tf)
         channel.record(gpus=len(gpus))
         if request["training"]:
-            _train(channel, tf, gpus, _TRAINING * timeout)
+            _train(channel, tf, gpus, _TRAINING * timeout, with_keras=keras_works)
     except BaseException as error:
         traceback.print_exc()
         with suppress(Exception):  # the error itself matters more, and memory may have run out
@@ -58,7 +64,7 @@ def _list_gpus(tf: Any) -> List[Any]:
     return [device for device in device_lib.list_local_devices() if device.device_type == "GPU"]
 
 
-def _train(channel: Channel, tf: Any, gpus: List[Any], seconds: float) -> None:
+def _train(channel: Channel, tf: Any, gpus: List[Any], seconds: float, with_keras: bool) -> None:
     device = "GPU:0" if gpus else "CPU:0"
     channel.step("start", seconds)
     channel.record(device=device)
@@ -100,6 +106,12 @@ def _train(channel: Channel, tf: Any, gpus: List[Any], seconds: float) -> None:
                 raise RuntimeError("the step ran on " + losses[-1].device)
             passed.append(name)
             channel.record(trained=passed)
+    if gpus and with_keras and tf.__version__[0] != "1":  # the trials have done this on the CPU
+        channel.step("keras", seconds)
+        compiled = {"jit_compile": True} if needs_xla and usual_jobs.can_compile(tf) else {}
+        for kind, options in (("dense", compiled), ("convolution", {}), ("lstm", {})):
+            usual_jobs.fit(tf.keras, kind, **options)
+        channel.record(trained=[*passed, "keras"])
 
 
 def _training_step(tf: Any, model: Callable[[], Any], weights: Any) -> Callable[[], Any]:

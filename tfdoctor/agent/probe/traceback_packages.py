@@ -15,24 +15,34 @@ _LINES_OF_A_STATEMENT = 3
 
 
 def record(error: BaseException, search_path: List[str]) -> Facts:
-    """`involved` has the package that is closest to the failure first."""
+    """`frames` and `involved` have the package that is closest to the failure first."""
     records = {
         folder: "\n" + (read(os.path.join(folder, "RECORD"), 1 << 25) or "")
         for folder in metadata_folders(search_path)
     }
     # Two levels, because protobuf is `google.protobuf`.
     modules = [module for name, module in list(sys.modules.items()) if name.count(".") < 2]
+    chain = _chain(error)
+    frames = [frame for each in chain for frame, _ in traceback.walk_tb(each.__traceback__)]
+    is_missing = isinstance(chain[-1], ModuleNotFoundError)
     return {
+        "frames": _owners((frame.f_code.co_filename for frame in reversed(frames)), records),
+        "missing_module": getattr(chain[-1], "name", None) if is_missing else None,
         "involved": _owners(_files_in(error), records),
         "loaded": _owners(map(_file_of, modules), records),
     }
 
 
-def _files_in(error: BaseException) -> Iterator[Optional[str]]:
+def _chain(error: BaseException) -> List[BaseException]:
+    """The error, then the one that caused it, and so on."""
     chain = [error]
     while (chain[-1].__cause__ or chain[-1].__context__) not in (None, *chain):
         chain.append(chain[-1].__cause__ or chain[-1].__context__ or error)
-    for each in reversed(chain):
+    return chain
+
+
+def _files_in(error: BaseException) -> Iterator[Optional[str]]:
+    for each in reversed(_chain(error)):
         yield each.filename if isinstance(each, SyntaxError) else None
         yield _file_of(getattr(each, "obj", None))
         named = re.findall(r"(?:module(?: named)?|from) '([\w.]+)'", str(each))

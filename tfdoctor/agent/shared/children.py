@@ -113,21 +113,20 @@ class Children:
     A spawned job is pickled, so it must be a function or a `partial` of one, and no lambda.
     """
 
-    def __init__(self, seconds: float, spawn: bool = False) -> None:
+    def __init__(self, seconds: float, spawn: bool = False, most_at_once: int = 1000) -> None:
         self._seconds = seconds
         self._running: List[Child] = []
         self._started: List[Process] = []
         self.is_abandoned = False
         open_files = ulimits.record().get("open_files", {}).get("soft", sys.maxsize)
-        self._most_at_once = max(1, (open_files - _SPARE_DESCRIPTORS) // 2)
-        self._kind: Any = Forked
-        if spawn or not sys.platform.startswith("linux"):
-            from .spawning import Spawned
+        self._most_at_once = max(1, min(most_at_once, (open_files - _SPARE_DESCRIPTORS) // 2))
+        self._kind: Any = Forked if sys.platform.startswith("linux") and not spawn else _spawned()
 
-            self._kind = Spawned
-
-    def start(self, job: Job, facts: Facts) -> Child:
+    def start(self, job: Job, facts: Facts, afresh: bool = False) -> Child:
+        """From the first `afresh` on, children have none of the modules that this one imported."""
         self.wait(leave_running=self._most_at_once - 1)
+        if afresh:
+            self._kind = _spawned()  # its way to pause suits forks too
         child = Child(self._kind(job), facts, self._seconds)
         self._running.append(child)
         self._started.append(child.process)
@@ -158,3 +157,9 @@ class Children:
         for process in self._started:
             while not process.ending() and time.monotonic() < give_up:
                 time.sleep(0.001)
+
+
+def _spawned() -> Any:
+    from .spawning import Spawned
+
+    return Spawned

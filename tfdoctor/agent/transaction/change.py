@@ -6,6 +6,7 @@ import time
 from contextlib import ExitStack, suppress
 from typing import Callable, Dict, NamedTuple, Optional
 
+from ..packing import PACKAGE
 from .backup import BEFORE, CHANGED, HEARTBEAT, Backup
 from .common import Data, Failure, command_text, say
 from .environment import UNDO_FOLDER, Environment
@@ -74,7 +75,8 @@ class Transaction:
         self._make_folder()
         os.mkdir(scratch)
         environment = Environment.of(job["python"], job["project_files"], self._runner)
-        operations = Operations(job, environment, self._runner, scratch)
+        trials = self._sources[PACKAGE + ".usual_jobs"]
+        operations = Operations(job, environment, self._runner, scratch, trials)
         self._stage = "The download"
         say("Resolving and downloading. Nothing is changed yet.")
         actions = [list(map(operations.prepare, step["operations"])) for step in job["steps"]]

@@ -2,14 +2,15 @@
 
 import os
 import tempfile
-from typing import Callable, Container, List, Optional
+from typing import Callable, Container, List, Optional, Tuple
 
 from .backup import Footprint
-from .common import Data, Failure, name_in
+from .common import Data, Failure, name_in, say
 from .environment import Environment
 from .installers import Download, Installer, Pip, Uv
 from .processes import Runner
 from .suspects import find_culprits
+from .version_search import newest_that_passes
 
 Action = Callable[[], None]
 _REALLY_DO_IT = {
@@ -21,7 +22,11 @@ _REALLY_DO_IT = {
 
 
 class Operations:
-    def __init__(self, job: Data, environment: Environment, runner: Runner, scratch: str) -> None:
+    def __init__(
+        self, job: Data, environment: Environment, runner: Runner, scratch: str, trials: str
+    ) -> None:
+        """`trials` is the source of the program that runs a trial."""
+        self._trials = trials
         self._job, self._environment, self._runner = job, environment, runner
         self._scratch = scratch
         self._known_installer: Optional[Installer] = None
@@ -57,7 +62,11 @@ class Operations:
         wanted, (likely, others) = operation["requirements"], operation["suspects"]
         if len(likely + others) > 1:
             culprits = find_culprits(
-                likely, others, self._unpacked, self._job["python"], self._runner
+                likely,
+                others,
+                lambda text: self._unpacked(text)[1],
+                self._job["python"],
+                self._runner,
             )
             if not culprits and operation["is_only_a_guess"] and len(self._job["steps"]) == 1:
                 raise Failure(
@@ -66,6 +75,11 @@ class Operations:
                 )
             wanted = [*(text for text in wanted if text not in likely), *(culprits or likely)]
             self._write_bounds({name_in(text) for text in likely if text not in wanted})
+        if operation.get("trial"):
+            found = self._search(wanted[0], operation["trial"])
+            if found is None:
+                return lambda: None
+            wanted = [found]
         download = self._download(wanted, operation["again"], operation["bare"])
         self.footprint.is_known &= download.is_exact
         self.footprint.packages.update(download.pins)
@@ -88,10 +102,23 @@ class Operations:
         self._installer().download(download, wanted, again, bare)
         return download
 
-    def _unpacked(self, requirement: str) -> str:
+    def _search(self, requirement: str, trial: str) -> Optional[str]:
+        command = [self._job["python"], "-c", self._trials, trial, self._scratch]
+        found = newest_that_passes(requirement, command, self._unpacked, self._runner)
+        if found is None:
+            problem = f"no other version of {name_in(requirement)} was found that works here"
+            if sum(len(step["operations"]) for step in self._job["steps"]) == 1:
+                raise Failure(problem)
+            say(f"That package stays as it is: {problem}.")
+        return found
+
+    def _unpacked(self, requirement: str) -> Tuple[str, str]:
+        """The version that the installer chooses, and a folder to import it from."""
         download = self._download([requirement], [], bare=True)
         self._installer().unpack(download)
-        return download.folder
+        records = [name for name in os.listdir(download.folder) if name.endswith(".dist-info")]
+        version = os.path.splitext(records[0])[0].partition("-")[2] if records else ""
+        return version, download.folder
 
     def _edit_project(self, operation: Data) -> Action:
         return lambda: self._run(operation)

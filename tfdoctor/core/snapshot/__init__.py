@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tfdoctor.core.snapshot.companions import Companions
 from tfdoctor.core.snapshot.machine import Driver, Host, Kernel, Limits, Nvml, Pinned
 from tfdoctor.core.snapshot.shadowing import Hider
 from tfdoctor.core.snapshot.software import (
@@ -54,6 +55,7 @@ class Snapshot(Struct, frozen=True, dict=True):  # the dict holds what `facts.vi
     xla: Xla | None = None
     xla_flags: XlaFlags | None = None
     trials: Trials | None = None
+    companions: Companions | None = None
     live: Live | None = None
     expect_gpu: bool = False  # the user's word (--expect-gpu), which the probe never records
 

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from tfdoctor.core.snapshot.companions import JobTrial
 from tfdoctor.core.snapshot.native import Library, Run
 
 
@@ -182,3 +183,6 @@ class Live(Struct, frozen=True):
     involved: tuple[str, ...] = ()  # the packages that had a part in an exception, nearest first
     keras_error: str | None = None  # from tf.keras, where TensorFlow itself imports
     loaded: tuple[str, ...] | None = None  # the packages that had been imported by then
+    frames: tuple[str, ...] = ()  # the packages in the traceback, innermost first
+    missing_module: str | None = None
+    trials: dict[str, JobTrial] = {}

@@ -66,6 +66,10 @@ class Limit(ForReleases, frozen=True):
     because: str
 
 
+class Pair(Limit, frozen=True):
+    breaks: str
+
+
 class ImportException(ForReleases, frozen=True):
     package: str
     needed: bool

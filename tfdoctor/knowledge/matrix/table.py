@@ -13,6 +13,7 @@ from tfdoctor.knowledge.matrix.rows import (
     ImportException,
     LibrarySet,
     Limit,
+    Pair,
     PtxasRules,
     Release,
     Toolkit,
@@ -41,6 +42,9 @@ class Matrix(Entry, frozen=True):
     gpus: tuple[Generation, ...]
     limits: tuple[Limit, ...]
     numpy2_since: dict[str, str]
+    numpy_removed: dict[str, str]
+    pairs: tuple[Pair, ...]
+    providers: dict[str, str]
     import_needs: dict[str, str]
     import_exceptions: tuple[ImportException, ...]
     defects: tuple[Defect, ...]

@@ -22,6 +22,7 @@ def mistakes(matrix: Matrix) -> Iterator[str]:
         **{f"traits.{name}": text for name, text in matrix.traits.items()},
         **{f"platforms.{name}": text for name, text in matrix.platforms.items()},
         **{f"metal.{name}": text for name, text in matrix.metal.items()},
+        **{f"pairs.{index}.needs": row.needs for index, row in enumerate(matrix.pairs)},
         **{f"limits.{index}.needs": row.needs for index, row in enumerate(matrix.limits)},
         **{
             f"import_exceptions.{index}.{key}": text

@@ -253,9 +253,8 @@ def allowed_range(snapshot: Snapshot, name: str) -> str:
     if build is None:
         return ""
     own = requirements(snapshot, build.distribution) if build.distribution else {}
-    limits = [
-        row.needs for row in rows_for(build.version, load_matrix().limits) if row.package == name
-    ]
+    rows = rows_for(build.version, (*load_matrix().limits, *load_matrix().pairs))
+    limits = [row.needs for row in rows if row.package == name]
     need = import_need(snapshot, build, name)
     return intersect_specifiers(own.get(name, ""), *limits, need.versions if need else "")
 

@@ -1,0 +1,91 @@
+"""The smallest change that makes a package work beside this TensorFlow."""
+
+from tfdoctor.core.remedies import Advice, Install, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.software import Distribution
+from tfdoctor.core.versions import minor_of, overlap, satisfies
+from tfdoctor.knowledge.facts.conda import conda_package
+from tfdoctor.knowledge.facts.packages import (
+    installed,
+    intersect_specifiers,
+    parse_requirement,
+    requirements,
+)
+from tfdoctor.knowledge.facts.pins import pins_of_others
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.remedies.tensorflow import allowed_range
+
+from ._hidden_packages import change_package
+from ._shared import any_build
+
+_DIRECTIONS = {"<": "an earlier", ">": "a later", "!=": "another"}
+
+
+def install_companion(snapshot: Snapshot, name: str, specifier: str) -> list[Remedy]:
+    """Companions require `tensorflow` by name, so an installer may replace or overwrite it."""
+    build, wanted = any_build(snapshot), name + specifier
+    package = build.distribution
+    if package and package.name == "tensorflow" and not build.conda:
+        return [Install(f"install {wanted}", (wanted, f"tensorflow=={package.version}"))]
+    text = f"install {wanted}, without the `tensorflow` that it requires"
+    return [Install(text, (wanted,), no_dependencies=True)]
+
+
+def find_working_version(
+    snapshot: Snapshot, package: Distribution, direction: str, trial: str
+) -> list[Remedy]:
+    """No file says which version fits, so the fix tries them. `direction` is <, > or !=."""
+    which, allowed = _DIRECTIONS[direction], allowed_range(snapshot, package.name)
+    wanted = intersect_specifiers(direction + package.version.partition("+")[0], allowed)
+    if conda_package(snapshot, package.name) or not overlap(wanted, ""):
+        return [Advice(f"install {which} version of {package.name}, or use another environment")]
+    for pin in pins_of_others(snapshot, package.name, ()):
+        if overlap(wanted, pin):
+            wanted = intersect_specifiers(wanted, pin)
+    text = f"install {which} version of {package.name}: the newest that passes its trial"
+    return [Install(text, (package.name + wanted,), no_dependencies=True, trial=trial)]
+
+
+def meet_pin(snapshot: Snapshot, package: Distribution, name: str, pin: str) -> list[Remedy]:
+    """Moves the package `name` into `pin`. If TensorFlow forbids that, moves `package` instead."""
+    build, allowed = any_build(snapshot), allowed_range(snapshot, name)
+    is_tensorflow = name in ("tensorflow", *(owner.name for owner in build.owners))
+    if not is_tensorflow and overlap(pin, allowed):
+        return change_package(snapshot, name, intersect_specifiers(pin, allowed))
+    other = installed(snapshot, name)
+    version = build.version if is_tensorflow or other is None else other.version
+    direction = "<" if overlap(pin, f">{version}") else ">"
+    if "tensorflow" in requirements(snapshot, package) or is_tensorflow or build.conda:
+        return find_working_version(snapshot, package, direction, package.name)
+    if conda_package(snapshot, package.name) or build.distribution is None:
+        return change_package(snapshot, package.name, direction + package.version)
+    kept = f"{build.distribution.name}=={build.distribution.version}"
+    text = f"install {_DIRECTIONS[direction]} {package.name}, one that accepts {name}{allowed}"
+    return [Install(text, (package.name + direction + package.version.partition("+")[0], kept))]
+
+
+def provide_module(snapshot: Snapshot, package: Distribution, module: str) -> list[Remedy]:
+    """A name is never guessed from the module: anyone may own it on the index."""
+    name = module.replace("_", "-").lower()
+    if name == "tf-keras" and any_build(snapshot).has("keras-3"):
+        return install_companion(snapshot, name, f"=={minor_of(any_build(snapshot).version)}.*")
+    declared = requirements(snapshot, package)
+    own = name + declared[name] if name in declared and "tensorflow" not in name else ""
+    provider = parse_requirement(load_matrix().providers.get(module, own))
+    if provider is None:
+        return []
+    present, wanted = installed(snapshot, provider.name), str(provider.specifier)
+    again = present is not None and satisfies(present.version, wanted)
+    return change_package(snapshot, provider.name, wanted, again=again)
+
+
+def unmet_pins(snapshot: Snapshot, package: Distribution) -> dict[str, str]:
+    """Of the packages that are installed, with those of its extra for TensorFlow."""
+    build = any_build(snapshot)
+    pins = dict(requirements(snapshot, package))
+    for extra in ("tf", "tensorflow"):
+        if pin := requirements(snapshot, package, extra).get("tensorflow"):
+            pins.setdefault("tensorflow", pin)
+    versions = {name: each.version for name in pins if (each := installed(snapshot, name))}
+    versions["tensorflow"] = build.version
+    return {n: pin for n, pin in pins.items() if n in versions and not satisfies(versions[n], pin)}

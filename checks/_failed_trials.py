@@ -1,0 +1,104 @@
+"""Names the packages behind a trial that failed, whether or not a signature knows the error."""
+
+from dataclasses import replace
+
+from tfdoctor.core.model import Finding
+from tfdoctor.core.remedies import Advice, Remedy
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.companions import JobTrial
+from tfdoctor.core.snapshot.software import Distribution
+from tfdoctor.knowledge.causes import catalogue, finding
+from tfdoctor.knowledge.facts.packages import briefly, installed
+from tfdoctor.knowledge.facts.pins import tensorflow_requirements
+from tfdoctor.knowledge.facts.trials import KERAS_TRIALS, all_passed, package_of, title_of
+from tfdoctor.knowledge.facts.untried_versions import untried_packages
+
+from ._companion_cures import find_working_version, meet_pin, provide_module, unmet_pins
+from ._dependencies import replace_package
+from ._shared import any_build
+
+
+def explain_trial(snapshot: Snapshot, name: str, trial: JobTrial) -> Finding:
+    from tfdoctor.logs import explain_text
+
+    is_keras = name in KERAS_TRIALS
+    what = f"Keras ({title_of(name)})" if is_keras else str(installed(snapshot, package_of(name)))
+    logged = explain_text(f"{trial.run.output}\n{trial.run.error or ''}")
+    known = next((f for f in logged if f.severity == "error" and f.effect != "no-gpus"), None)
+    blamed = _wrong_order(snapshot, name) or blame(snapshot, name, trial, what)
+    if known and (blamed is None or catalogue()[known.id].group != "packages"):
+        found = replace(known, scope="environment", effect=None)
+    elif blamed:
+        is_general = known is not None and blamed.id == "dependency-conflict"
+        found = replace(blamed, id=known.id, why=known.why) if known and is_general else blamed
+    else:
+        found = finding("training-failed" if is_keras else "companion-failed", f"{what} fails")
+    return replace(
+        found,
+        severity="error" if name == "dense" else "warning",
+        trials=(name,),
+    )
+
+
+def blame(snapshot: Snapshot, name: str, trial: JobTrial, what: str) -> Finding | None:
+    """By the packages in the traceback. TensorFlow is never the one that moves."""
+    build = any_build(snapshot)
+    tensorflow = {owner.name for owner in build.owners}
+    frames = [p for each in trial.frames if (p := installed(snapshot, each))]
+    involved = [p for each in trial.involved if (p := installed(snapshot, each))]
+    if not frames:
+        return None
+    raised = f"raised in: {frames[0]}"
+
+    def conflict(summary: str, remedies: list[Remedy]) -> Finding:
+        return finding("dependency-conflict", f"{what} fails: {summary}", [raised], remedies)
+
+    module = trial.missing_module
+    if module and (cure := provide_module(snapshot, frames[0], module)):
+        return conflict(f"{frames[0]} imports {module}, which no installed package provides", cure)
+    for package in frames:
+        for other, pin in unmet_pins(snapshot, package).items():
+            if other in trial.involved or other.replace("-", "_") in trial.run.ending:
+                has = installed(snapshot, other) or build.name
+                summary = f"{package} requires {other}{briefly(pin)}, but {has} is installed"
+                if package.name in tensorflow:
+                    return conflict(summary, replace_package(snapshot, build, other))
+                return conflict(summary, meet_pin(snapshot, package, other, pin))
+    kept = (tensorflow | tensorflow_requirements(snapshot)) - {package_of(name)}
+    mover = next((package for package in frames if package.name not in kept), None)
+    if mover is None and (too_new := _too_new(snapshot, trial, what)):
+        return replace(too_new, evidence=(raised, *too_new.evidence))
+    mover = mover or next((p for p in involved if p.name not in tensorflow), None)
+    if mover is None:
+        return None
+    other_party = _first_other(involved, mover) or build.name
+    cure = find_working_version(snapshot, mover, "!=", name)
+    return conflict(f"{mover} does not work with {other_party}", cure)
+
+
+def _first_other(involved: list[Distribution], package: Distribution) -> Distribution | None:
+    return next((each for each in involved if each.name != package.name), None)
+
+
+def _too_new(snapshot: Snapshot, trial: JobTrial, what: str) -> Finding | None:
+    untried = {each.name: each for each in untried_packages(snapshot)}
+    suspect = next((untried[name] for name in trial.involved if name in untried), None)
+    if suspect is None:
+        return None
+    return finding(
+        "dependency-too-new",
+        f"{what} fails with {suspect}",
+        [f"tried: {suspect.name} up to {suspect.newest_tried}"],
+        replace_package(snapshot, any_build(snapshot), suspect.name, f"<={suspect.newest_tried}"),
+    )
+
+
+def _wrong_order(snapshot: Snapshot, name: str) -> Finding | None:
+    package = package_of(name)
+    is_first = name != package
+    if not all_passed(snapshot, [package if is_first else f"{package}:first"]):
+        return None
+    bad, good = ("before", "after") if is_first else ("after", "before")
+    summary = f"{installed(snapshot, package)} fails when it is imported {bad} TensorFlow"
+    advice = Advice(f"import {package} {good} tensorflow, which works here", "program")
+    return finding("companion-failed", summary, [], [advice])

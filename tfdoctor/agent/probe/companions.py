@@ -1,0 +1,135 @@
+"""Which installed packages are companions of TensorFlow, and what their files ask of it."""
+
+import os
+import re
+from typing import Dict, Iterator, List, Optional, Tuple
+
+from ..shared.common import Facts, entries, read, version_numbers
+from ..shared.process import Channel
+from .packages import canonical, metadata_folders
+
+_COMPANION = re.compile(r"(tensorflow|tf|keras)-.+|tensorboard|tf2onnx|transformers|jax|torch")
+# TensorFlow itself, its plugins, and what an earlier release leaves behind.
+_NO_COMPANION = re.compile(
+    r"tensorflow-(cpu|gpu|intel|macos|rocm|aarch64|metal|directml|io-gcs|plugin|tensorboard).*"
+    r"|.*-nightly.*|keras-(applications|preprocessing)"
+)
+# The modules that a first use loads, where the package's own import does not.
+_FIRST_USE = {
+    "tensorboard": ("tensorboard.program", "tensorboard.default"),
+    "tensorflow-probability": ("tensorflow_probability.python.distributions",),
+    "tensorflow-estimator": (),
+    "tf2onnx": ("tf2onnx.convert",),
+    "tf-keras": (),
+    "jax": (),
+    "torch": (),
+    "transformers": (),
+}
+_GUARD_FILES = ("__init__.py", "python/__init__.py", "version.py", "check_version.py")
+_GUARDS = {
+    "at_least": r"(?:required_tensorflow_version|MIN_TF_VERSION) = ['\"]([\d.]+)",
+    "below": r"EXCLUSIVE_MAX_TF_VERSION = ['\"]([\d.]+)",
+    "one_of": r"compatible_tf_versions = \[([^\]]*)\]",
+}
+_LOWER_BOUND = re.compile(r"([\w.-]+)[^;]*?(?:>=|==|~=) ?(\d[\d.]*)[^;]*")
+
+
+def names_in(search_path: List[str], tensorflow: str) -> List[str]:
+    """Before TensorFlow 2.6, Keras was a package of its own beside tf.keras."""
+    folders = map(os.path.basename, metadata_folders(search_path))
+    names = {canonical(os.path.splitext(folder)[0].partition("-")[0]) for folder in folders}
+    return sorted(
+        name
+        for name in names
+        if (_COMPANION.fullmatch(name) and not _NO_COMPANION.fullmatch(name))
+        or (name == "keras" and version_numbers(tensorflow) < [2, 6])
+    )
+
+
+def to_inspect(packages: List[Facts], search_path: List[str], build: Facts) -> List[Facts]:
+    """The companions, and each package that needs a later version of one that TensorFlow pins."""
+    companions = names_in(search_path, build.get("version") or "")
+    installed = {package["name"]: package for package in reversed(packages)}
+    pinned = {
+        canonical(re.split(r"[^\w.-]", requirement)[0])
+        for package in packages
+        if "tags" in package and package["name"] not in companions
+        for requirement in package["requires"]
+    }
+    return [
+        dict(package, is_companion=name in companions)
+        for name, package in installed.items()
+        if name in companions
+        or any(
+            other in pinned and [*version_numbers(installed[other]["version"]), 0, 0] < least
+            for other, least in _lower_bounds(package)
+            if other in installed and "tags" not in package
+        )
+    ]
+
+
+def inspect(
+    channel: Channel, packages: List[Facts], search_path: List[str], build: Facts, request: Facts
+) -> None:
+    from .import_walk import ImportWalk
+
+    for package in packages:
+        name = package["name"]
+        channel.step(name)
+        module = name.replace("-", "_")
+        folder = os.path.join(package["location"], module)
+        walk = ImportWalk(search_path, request["numpy_removed"])
+        if os.path.isdir(folder):
+            walk.start(_FIRST_USE.get(name, (module,)))
+        facts = dict(walk.facts(), is_companion=package["is_companion"], **_guard(folder))
+        if package["is_companion"] and name not in ("jax", "torch", "transformers", "tf-keras"):
+            facts["generated"] = _generated_code(package["location"], name)
+            facts["missing_symbol"] = _missing_symbol(package, build)
+        channel.record(packages={name: facts})
+
+
+def _lower_bounds(package: Facts) -> Iterator[Tuple[str, List[int]]]:
+    for found in filter(None, map(_LOWER_BOUND.fullmatch, package["requires"])):
+        yield canonical(found.group(1)), version_numbers(found.group(2))
+
+
+def _guard(folder: str) -> Facts:
+    """The versions of TensorFlow that the package itself tests for."""
+    sources = "\n".join(read(os.path.join(folder, name)) or "" for name in _GUARD_FILES)
+    found = {name: re.search(pattern, sources) for name, pattern in _GUARDS.items()}
+    guard: Facts = {name: each.group(1) for name, each in found.items() if each}
+    if "one_of" in guard:
+        guard["one_of"] = re.findall(r"\d+\.\d+\.\d+", guard["one_of"])
+    return {"guard": guard} if guard else {}
+
+
+def _listed_files(location: str, name: str, ending: str) -> List[str]:
+    for entry in entries(location):
+        if entry.endswith(".dist-info") and canonical(entry.partition("-")[0]) == name:
+            lines = (read(os.path.join(location, entry, "RECORD"), 1 << 23) or "").splitlines()
+            paths = (line.partition(",")[0] for line in lines if ending in line)
+            return [os.path.join(location, path) for path in paths if path.endswith(ending)]
+    return []
+
+
+def _generated_code(location: str, name: str) -> Optional[Dict[str, str]]:
+    """One protoc wrote all of a package's modules, so the first says what they need."""
+    for path in _listed_files(location, name, "_pb2.py")[:1]:
+        source = read(path) or ""
+        version = re.search(r"^# Protobuf Python Version: ([\d.]+)", source, re.M)
+        if version and "ValidateProtobufRuntimeVersion" in source:
+            return {"file": path, "style": "versioned", "version": version.group(1)}
+        if "_descriptor.FileDescriptor(" in source:
+            return {"file": path, "style": "descriptors"}
+        if "import builder" in source:
+            return {"file": path, "style": "builder"}
+    return None
+
+
+def _missing_symbol(package: Facts, build: Facts) -> Optional[Facts]:
+    libraries = _listed_files(package["location"], package["name"], ".so")
+    if not (libraries and hasattr(os, "uname") and os.uname().sysname == "Linux"):
+        return None
+    from .symbols import first_missing
+
+    return first_missing(libraries, build["folder"])

@@ -1,0 +1,190 @@
+"""Small versions of what users do with TensorFlow. `check` tries them, and so does a fix.
+
+This file also runs alone, as `python -c SOURCE NAME FOLDER`, so it imports nothing of the agent.
+"""
+
+import os
+import socket
+import sys
+import tempfile
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, Callable, Dict, NoReturn
+
+PASSED = "tfdoctor-trial-passed"
+KERAS_TRIALS = ("dense", "convolution", "lstm", "save", "xla")
+FIRST = ":first"  # ends the name of a trial that imports its package before TensorFlow
+_FOLDER_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR", "XDG_CACHE_HOME", "HF_HOME", "TFDS_DATA_DIR")
+_SETTINGS = {
+    "CUDA_VISIBLE_DEVICES": "-1",
+    "JAX_PLATFORMS": "cpu",
+    "HF_HUB_OFFLINE": "1",
+    "TRANSFORMERS_OFFLINE": "1",
+    "NO_GCE_CHECK": "true",
+    "TF_NUM_INTEROP_THREADS": "2",
+    "TF_NUM_INTRAOP_THREADS": "1",
+}
+
+
+class NotApplicable(Exception):
+    """This release cannot do that by design."""
+
+
+def run(name: str, folder: str) -> None:
+    """On the CPU and without a network. Whatever a package writes lands in `folder`."""
+    folder = tempfile.tempdir = tempfile.mkdtemp(dir=folder)
+    keras_home = os.path.join(os.path.expanduser("~"), ".keras")
+    if os.path.isfile(os.path.join(keras_home, "keras.json")):  # it chooses the backend
+        os.environ.setdefault("KERAS_HOME", keras_home)
+    os.environ.update(dict.fromkeys(_FOLDER_VARIABLES, folder), **_SETTINGS)
+    os.chdir(folder)
+    sys.dont_write_bytecode = True
+    socket.socket.connect = socket.getaddrinfo = _no_network  # type: ignore[method-assign]
+    package = name.partition(":")[0]
+    if name.endswith(FIRST):
+        import_module(package)
+    import tensorflow as tf
+
+    if hasattr(tf, "config") and tf.__version__[0] != "1":  # a plugin's GPU ignores the variable
+        tf.config.experimental.set_visible_devices([], "GPU")
+    _TRIALS.get(package, lambda tf: import_module(module_of(package)))(tf)
+
+
+def module_of(package: str) -> str:
+    return package.replace("-", "_")
+
+
+def _no_network(*arguments: Any, **keywords: Any) -> NoReturn:
+    raise OSError("tfdoctor's trials use no network")
+
+
+def fit(keras: Any, kind: str, **options: Any) -> Any:
+    """Trains a model with one layer of this kind for two steps."""
+    import numpy
+
+    layers = keras.layers
+    shape, layer_class, sizes = {
+        "dense": ((4,), layers.Dense, (4, "relu")),
+        "convolution": ((6, 6, 1), layers.Conv2D, (2, 3)),
+        "lstm": ((3, 2), layers.LSTM, (4,)),
+    }[kind]
+    inputs = layers.Input(shape)
+    features = layers.Flatten()(layer_class(*sizes)(inputs))
+    model = keras.models.Model(inputs, layers.Dense(1)(features))
+    model.compile("adam", "mse", **options)
+    history = model.fit(numpy.ones((8, *shape), "float32"), numpy.ones((8, 1)), 4, verbose=0)
+    if not numpy.isfinite(history.history["loss"]).all():
+        raise ArithmeticError("the loss is not a finite number")
+    return model
+
+
+def keras_of(tf: Any) -> Any:
+    # Keras hides its own frames, and they show which package is at fault.
+    for owner in (tf.debugging, getattr(tf.keras, "config", None)):
+        getattr(owner, "disable_traceback_filtering", bool)()
+    return tf.keras
+
+
+def can_compile(tf: Any) -> bool:
+    """`jit_compile` came to Keras with 2.8."""
+    return bool(
+        _release(tf) >= (2, 8)
+        and tf.test.is_built_with_xla()
+        and tf.keras.backend.backend() == "tensorflow"
+    )
+
+
+def _release(tf: Any) -> Any:
+    return tuple(map(int, tf.__version__.split(".")[:2]))
+
+
+def _save(tf: Any) -> None:
+    import numpy
+
+    keras = keras_of(tf)
+    model, sample = fit(keras, "dense"), numpy.ones((1, 4), "float32")
+    paths = ["model.h5"] if find_spec("h5py") else []
+    if _release(tf) >= (2, 13):
+        paths.append("model.keras")
+    if (2, 1) <= _release(tf) < (2, 16):
+        paths.append("saved_model")
+    for path in paths:
+        model.save(path)
+        again = keras.models.load_model(path, compile=False)
+        if not numpy.allclose(again.predict_on_batch(sample), model.predict_on_batch(sample)):
+            raise ArithmeticError("the model that was loaded from " + path + " gives other results")
+
+
+def _xla(tf: Any) -> None:
+    if not can_compile(tf):
+        raise NotApplicable
+    fit(keras_of(tf), "dense", jit_compile=True)
+
+
+def _tensorboard(tf: Any) -> None:
+    import_module("tensorboard.program")
+    default = import_module("tensorboard.default")
+    default.get_plugins()
+
+
+def _datasets(tf: Any) -> None:
+    features = import_module("tensorflow_datasets").features
+    features.FeaturesDict({"label": features.ClassLabel(num_classes=2)})
+
+
+def _transformers(tf: Any) -> None:
+    transformers = import_module("transformers")
+    if int(transformers.__version__.partition(".")[0]) < 5 and transformers.is_tf_available():
+        callable(transformers.TFBertModel)
+
+
+def _io(tf: Any) -> None:
+    import_module("tensorflow_io").audio.resample(tf.zeros([8, 1]), 8000, 4000)
+
+
+def _estimator(tf: Any) -> None:
+    if _release(tf) >= (2, 16):  # an upgrade leaves the package behind, and nothing uses it
+        raise NotApplicable
+    callable(tf.estimator.Estimator)
+
+
+def _side_by_side(module: str) -> Callable[[Any], object]:
+    return lambda tf: (import_module(module).ones(2).sum(), tf.reduce_sum(tf.ones(2)))
+
+
+_TRIALS: Dict[str, Callable[[Any], object]] = {
+    "dense": lambda tf: fit(keras_of(tf), "dense"),
+    "convolution": lambda tf: fit(keras_of(tf), "convolution"),
+    "lstm": lambda tf: fit(keras_of(tf), "lstm"),
+    "save": _save,
+    "xla": _xla,
+    "keras": lambda tf: fit(import_module("keras"), "dense"),
+    "tf-keras": lambda tf: fit(import_module("tf_keras"), "dense"),
+    "tensorboard": _tensorboard,
+    "tensorflow-addons": lambda tf: import_module("tensorflow_addons").layers.Maxout(1),
+    "tensorflow-datasets": _datasets,
+    "tensorflow-decision-forests": lambda tf: import_module(
+        "tensorflow_decision_forests"
+    ).keras.CartModel(verbose=0),
+    "tensorflow-estimator": _estimator,
+    "tensorflow-hub": lambda tf: import_module("tensorflow_hub").KerasLayer,
+    "tensorflow-io": _io,
+    "tensorflow-probability": lambda tf: (
+        import_module("tensorflow_probability").distributions.Normal(0.0, 1.0).sample(2)
+    ),
+    "tensorflow-text": lambda tf: (
+        import_module("tensorflow_text").WhitespaceTokenizer().tokenize(["a b"])
+    ),
+    "tf2onnx": lambda tf: import_module("tf2onnx.convert"),
+    "transformers": _transformers,
+    "jax": _side_by_side("jax.numpy"),
+    "torch": _side_by_side("torch"),
+}
+
+if __name__ == "__main__":
+    try:  # noqa: SIM105
+        run(*sys.argv[1:])
+    except NotApplicable:
+        pass
+    print("\n" + PASSED, flush=True)
+    os._exit(0)
