@@ -18,6 +18,10 @@ from tfdoctor.knowledge.remedies.tensorflow import allowed_range
 from ._hidden_packages import change_package
 from ._shared import any_build
 
+WHY_PACKAGES_CLASH = (
+    "Most packages do not say which later versions of other packages break them, and an installer "
+    "checks only the requirements of what it is installing."
+)
 _DIRECTIONS = {"<": "an earlier", ">": "a later", "!=": "another"}
 
 

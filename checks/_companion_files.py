@@ -18,6 +18,7 @@ from tfdoctor.knowledge.matrix.table import rows_for
 from tfdoctor.knowledge.remedies.tensorflow import allowed_range
 
 from ._companion_cures import (
+    WHY_PACKAGES_CLASH,
     find_working_version,
     install_companion,
     meet_pin,
@@ -68,12 +69,14 @@ def _bad_pairs(snapshot: Snapshot) -> Iterator[Finding]:
                 [f"needs: {pair.package}{pair.needs}"],
                 replace_package(snapshot, build, pair.package),
                 severity="error" if pair.breaks == "dense" else "warning",
+                why=WHY_PACKAGES_CLASH,
             )
             yield replace(found, trials=(pair.breaks,))
 
 
 def _warning(cause: str, summary: str, remedies: list[Remedy], *evidence: str) -> Finding:
-    return finding(cause, summary, evidence, remedies, severity="warning")
+    why = "" if cause == ADDON else WHY_PACKAGES_CLASH
+    return finding(cause, summary, evidence, remedies, severity="warning", why=why)
 
 
 def _by_table(snapshot: Snapshot, package: Distribution, _: Inspection) -> Iterator[Finding]:

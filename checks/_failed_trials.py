@@ -13,7 +13,13 @@ from tfdoctor.knowledge.facts.pins import tensorflow_requirements
 from tfdoctor.knowledge.facts.trials import KERAS_TRIALS, all_passed, package_of, title_of
 from tfdoctor.knowledge.facts.untried_versions import untried_packages
 
-from ._companion_cures import find_working_version, meet_pin, provide_module, unmet_pins
+from ._companion_cures import (
+    WHY_PACKAGES_CLASH,
+    find_working_version,
+    meet_pin,
+    provide_module,
+    unmet_pins,
+)
 from ._dependencies import replace_package
 from ._shared import any_build
 
@@ -44,14 +50,20 @@ def blame(snapshot: Snapshot, name: str, trial: JobTrial, what: str) -> Finding 
     """By the packages in the traceback. TensorFlow is never the one that moves."""
     build = any_build(snapshot)
     tensorflow = {owner.name for owner in build.owners}
-    frames = [p for each in trial.frames if (p := installed(snapshot, each))]
+    frames = [p for each in (*trial.frames, package_of(name)) if (p := installed(snapshot, each))]
     involved = [p for each in trial.involved if (p := installed(snapshot, each))]
     if not frames:
         return None
     raised = f"raised in: {frames[0]}"
 
     def conflict(summary: str, remedies: list[Remedy]) -> Finding:
-        return finding("dependency-conflict", f"{what} fails: {summary}", [raised], remedies)
+        return finding(
+            "dependency-conflict",
+            f"{what} fails: {summary}",
+            [raised],
+            remedies,
+            why=WHY_PACKAGES_CLASH,
+        )
 
     module = trial.missing_module
     if module and (cure := provide_module(snapshot, frames[0], module)):

@@ -10,7 +10,7 @@ from tfdoctor.core.versions import is_version, minor_of, numbers, satisfies
 from tfdoctor.core.wording import listed
 from tfdoctor.diagnosis.registry import Skip, check
 from tfdoctor.knowledge.causes import finding
-from tfdoctor.knowledge.facts.packages import installed
+from tfdoctor.knowledge.facts.packages import installed, requirements
 from tfdoctor.knowledge.facts.trials import KERAS_TRIALS, package_of, trials_of
 from tfdoctor.knowledge.matrix import load_matrix
 from tfdoctor.knowledge.remedies.tensorflow import allowed_range, change_package
@@ -97,14 +97,18 @@ def companion_failed(snapshot: Snapshot) -> Iterator[Finding]:
     if "dense" in trials and trials["dense"].failed:
         raise Skip("Keras fails, and most companions use it")
     explained = explained_trials(snapshot)
-    for name, trial in trials.items():
-        if (
-            trial.failed
-            and name not in KERAS_TRIALS
-            and not explained & {*trial.frames, package_of(name)}
-        ):
+    failed = {n: trial for n, trial in trials.items() if trial.failed and n not in KERAS_TRIALS}
+    explained &= failed.keys()
+    # A package fails with each one that it builds on, so those that need fewer come first.
+    for name in sorted(failed, key=lambda name: len(_builds_on(snapshot, name) & failed.keys())):
+        if not explained & {package_of(name), *failed[name].frames, *_builds_on(snapshot, name)}:
             explained.add(package_of(name))
-            yield explain_trial(snapshot, name, trial)
+            yield explain_trial(snapshot, name, failed[name])
+
+
+def _builds_on(snapshot: Snapshot, trial: str) -> set[str]:
+    package = installed(snapshot, package_of(trial))
+    return {*requirements(snapshot, package)} if package else set()
 
 
 def explained_trials(snapshot: Snapshot) -> set[str]:

@@ -10,6 +10,7 @@ from tfdoctor.core.wording import listed
 from tfdoctor.diagnosis.registry import check
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.knowledge.facts.packages import intersect_specifiers
+from tfdoctor.knowledge.facts.trials import trials_of
 from tfdoctor.knowledge.facts.untried_versions import (
     loaded_suspects,
     traced_suspect,
@@ -17,6 +18,7 @@ from tfdoctor.knowledge.facts.untried_versions import (
 )
 from tfdoctor.knowledge.remedies.tensorflow import allowed_range
 
+from ._companion_files import predicted
 from ._dependencies import (
     UNLESS,
     is_known_incompatible,
@@ -31,8 +33,13 @@ def dependency_too_new(snapshot: Snapshot) -> Iterator[Finding]:
     known_breaks = list(known_incompatibilities(snapshot, "dependency-too-new"))
     yield from known_breaks
     keras_error = snapshot.live and snapshot.live.keras_error
-    if keras_error and (blamed := blame_untried(snapshot, keras_error[:400], guessing=False)):
-        yield blamed
+    is_foreseen = any("dense" in each.trials for each in predicted(snapshot))
+    if (
+        keras_error
+        and not is_foreseen
+        and (blamed := blame_untried(snapshot, keras_error[:400], guessing=False))
+    ):
+        yield replace(blamed, trials=("dense",)) if "dense" in trials_of(snapshot) else blamed
     build, untried = any_build(snapshot), untried_packages(snapshot)
     untried = [each for each in untried if not is_known_incompatible(snapshot, build, each.name)]
     if untried and snapshot.live is None:

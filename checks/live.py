@@ -16,6 +16,7 @@ from tfdoctor.knowledge.facts.trials import KERAS_TRIALS, trials_of
 from tfdoctor.knowledge.facts.untried_versions import traced_suspect
 from tfdoctor.knowledge.limit_findings import last_lines
 
+from ._companion_files import predicted
 from ._failed_trials import blame, explain_trial
 from ._platforms import WITHOUT_CUDA
 from ._shared import live_step
@@ -93,8 +94,12 @@ def _blame_other_package(snapshot: Snapshot, live: Live, ending: str) -> Finding
     """TensorFlow and Keras import JAX, pandas and others if these are installed."""
     foreign = {*live.frames} - tensorflow_and_its_requirements(snapshot)
     failure = JobTrial(live.run, True, live.frames, live.involved, live.missing_module)
-    found = blame(snapshot, "dense", failure, "`import tensorflow`") if foreign else None
-    return found and replace(found, evidence=(*found.evidence, f"seen: {ending}"))
+    found = next((each for each in predicted(snapshot) if foreign & {*each.trials}), None)
+    if foreign and not found:
+        found = blame(snapshot, "dense", failure, "`import tensorflow`")
+    return found and replace(
+        found, severity="error", effect=None, evidence=(*found.evidence, f"seen: {ending}")
+    )
 
 
 def _from_log(live: Live, effect: Effect | None) -> Finding | None:

@@ -169,6 +169,7 @@ _TRIALS: Dict[str, Callable[[Any], object]] = {
     "tensorflow-estimator": _estimator,
     "tensorflow-hub": lambda tf: import_module("tensorflow_hub").KerasLayer,
     "tensorflow-io": _io,
+    "tensorflow-metadata": lambda tf: import_module("tensorflow_metadata.proto.v0.schema_pb2"),
     "tensorflow-probability": lambda tf: (
         import_module("tensorflow_probability").distributions.Normal(0.0, 1.0).sample(2)
     ),

@@ -133,7 +133,8 @@ def _merged(findings: list[Finding]) -> list[Finding]:
     for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
         first = merged.setdefault(finding.id, finding)
         if first is not finding and (finding.severity != "info" or first.severity == "info"):
-            evidence = (*first.evidence, f"also: {finding.summary}", *finding.evidence)
+            also = [] if finding.summary == first.summary else [f"also: {finding.summary}"]
+            evidence = (*first.evidence, *also, *finding.evidence)
             merged[finding.id] = replace(
                 first,
                 evidence=tuple(dict.fromkeys(evidence)),
