@@ -49,10 +49,10 @@ def _predictions(snapshot: Snapshot) -> list[Finding]:
     names = dict.fromkeys([*matrix.same_minor.split(), *matrix.companions, *inspected])
     explained = {"tf-keras", *(trial for each in found for trial in each.trials)}
     for package in filter(None, (installed(snapshot, n) for n in names if n not in explained)):
-        inspection = inspected.get(package.name, Inspection())
+        inspection = inspected.get(package.name, Inspection(trial=package.name))
         problems = (each for source in _SOURCES for each in source(snapshot, package, inspection))
         if first := next(problems, None):
-            found.append(replace(first, trials=(package.name,) if inspection.is_companion else ()))
+            found.append(replace(first, trials=(inspection.trial,) if inspection.trial else ()))
     return found
 
 
@@ -124,7 +124,9 @@ def _by_protobuf(snapshot: Snapshot, package: Distribution, seen: Inspection) ->
     }[code.style]
     if satisfies(runtime, needs):
         return
-    cure = find_working_version(snapshot, package, ">" if "<" in needs else "<", package.name)
+    cure = find_working_version(
+        snapshot, package, ">" if "<" in needs else "<", seen.trial or package.name
+    )
     if "<" in needs and overlap(needs, allowed_range(snapshot, "protobuf")):
         cure = meet_pin(snapshot, package, "protobuf", needs)
     summary = f"The generated code of {package} needs protobuf{needs}, but {runtime} is installed"
@@ -197,7 +199,7 @@ def _by_symbol(snapshot: Snapshot, package: Distribution, seen: Inspection) -> I
 def _by_pin(snapshot: Snapshot, package: Distribution, seen: Inspection) -> Iterator[Finding]:
     """Only a lower bound counts. An upper one is mostly caution, and breaks nothing."""
     build = any_build(snapshot)
-    if not seen.is_companion or package.installer == "conda":
+    if seen.trial != package.name or package.installer == "conda":
         return
     for name, pin in unmet_pins(snapshot, package).items():
         version = build.version if name == "tensorflow" else version_in_use(snapshot, name)

@@ -78,7 +78,7 @@ class Application:
         after = trials_of(self._after)
         for name, trial in trials_of(self.snapshot).items():
             if trial.passed and name in after and after[name].failed:
-                return f"{title_of(name)} worked before, and now: {after[name].run.ending}"
+                return f"{title_of(name)} worked before, and now: {after[name].error}"
         verdict = self.report.verdict
         worked = verdict and verdict.imports and not _failure_on_first_use(self.snapshot)
         return f"training worked before, and now: {failure}" if worked and failure else None

@@ -12,8 +12,6 @@ from tfdoctor.knowledge.facts.machine import on_macos
 from tfdoctor.knowledge.facts.trials import KERAS_TRIALS, all_passed, trials_of
 from tfdoctor.knowledge.facts.ulimits import gpu_needs, maybe_too_low
 
-_LONGEST_QUOTE = 400
-
 
 def give_verdict(snapshot: Snapshot, findings: Iterable[Finding]) -> Verdict:
     """`findings` are all that the checks made of this snapshot, whatever the user chose to see."""
@@ -69,8 +67,7 @@ def against_observation(snapshot: Snapshot, finding: Finding) -> Finding | None:
         return None
     for name, trial in trials_of(snapshot).items():
         if name in finding.trials[:1] and trial.failed:
-            error = trial.run.ending.partition("\n")[0][:_LONGEST_QUOTE]
-            finding = replace(finding, evidence=(*finding.evidence, f"seen: {error}"))
+            finding = replace(finding, evidence=(*finding.evidence, f"seen: {trial.error}"))
     if live is None or finding.effect is None:
         return finding
     if finding.effect.startswith("import") and live.imported:

@@ -20,11 +20,8 @@ _FIRST_USE = {
     "tensorflow-probability": ("tensorflow_probability.python.distributions",),
     "tensorflow-estimator": (),
     "tf2onnx": ("tf2onnx.convert",),
-    "tf-keras": (),
-    "jax": (),
-    "torch": (),
-    "transformers": (),
 }
+_TOO_LARGE = ("jax", "tf-keras", "torch", "transformers")  # for --quick to read
 _GUARD_FILES = ("__init__.py", "python/__init__.py", "version.py", "check_version.py")
 _GUARDS = {
     "at_least": r"(?:required_tensorflow_version|MIN_TF_VERSION) = ['\"]([\d.]+)",
@@ -47,25 +44,29 @@ def names_in(search_path: List[str], tensorflow: str) -> List[str]:
 
 
 def to_inspect(packages: List[Facts], search_path: List[str], build: Facts) -> List[Facts]:
-    """The companions, and each package that needs a later version of one that TensorFlow pins."""
-    companions = names_in(search_path, build.get("version") or "")
+    """Each package with the trial that would show its failure, if there is one.
+
+    They are the companions, the packages that bring them generated code, and each package that
+    needs a later version of one that TensorFlow pins.
+    """
     installed = {package["name"]: package for package in reversed(packages)}
-    pinned = {
-        canonical(re.split(r"[^\w.-]", requirement)[0])
-        for package in packages
-        if "tags" in package and package["name"] not in companions
-        for requirement in package["requires"]
-    }
-    return [
-        dict(package, is_companion=name in companions)
+    companions = [n for n in names_in(search_path, build.get("version") or "") if n in installed]
+    own = [each for each in packages if "tags" in each and each["name"] not in companions]
+    pinned = {name for package in own for name in _required(package) if name in installed}
+    trials: Dict[str, Optional[str]] = {
+        name: None
         for name, package in installed.items()
-        if name in companions
-        or any(
-            other in pinned and [*version_numbers(installed[other]["version"]), 0, 0] < least
-            for other, least in _lower_bounds(package)
-            if other in installed and "tags" not in package
-        )
-    ]
+        for other, least in _lower_bounds(package)
+        if other in pinned and package not in own
+        if [*version_numbers(installed[other]["version"]), 0, 0] < least
+    }
+    for companion in companions:
+        for name in _required(installed[companion]):
+            is_foreign = name in installed and name not in pinned and installed[name] not in own
+            if is_foreign and "protobuf" in _required(installed[name]):
+                trials[name] = companion
+    trials.update({name: name for name in companions})
+    return [dict(installed[name], trial=trial) for name, trial in trials.items()]
 
 
 def inspect(
@@ -74,18 +75,23 @@ def inspect(
     from .import_walk import ImportWalk
 
     for package in packages:
-        name = package["name"]
+        name, trial = package["name"], package["trial"]
         channel.step(name)
         module = name.replace("-", "_")
         folder = os.path.join(package["location"], module)
         walk = ImportWalk(search_path, request["numpy_removed"])
-        if os.path.isdir(folder):
+        if os.path.isdir(folder) and trial in (name, None) and name not in _TOO_LARGE:
             walk.start(_FIRST_USE.get(name, (module,)))
-        facts = dict(walk.facts(), is_companion=package["is_companion"], **_guard(folder))
-        if package["is_companion"] and name not in ("jax", "torch", "transformers", "tf-keras"):
+        facts = dict(walk.facts(), trial=trial, **_guard(folder))
+        if trial and name not in _TOO_LARGE:
             facts["generated"] = _generated_code(package["location"], name)
-            facts["missing_symbol"] = _missing_symbol(package, build)
+            facts["missing_symbol"] = _missing_symbol(package, build) if trial == name else None
         channel.record(packages={name: facts})
+
+
+def _required(package: Facts) -> List[str]:
+    texts = (text for text in package["requires"] if "extra" not in text)
+    return [canonical(re.split(r"[^\w.-]", text)[0]) for text in texts]
 
 
 def _lower_bounds(package: Facts) -> Iterator[Tuple[str, List[int]]]:

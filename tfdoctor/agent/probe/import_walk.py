@@ -8,6 +8,7 @@ import os
 import re
 import sys
 from importlib.util import find_spec
+from itertools import takewhile
 from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from ..shared.common import Facts, entries, read
@@ -67,7 +68,7 @@ class ImportWalk:
             wanted = re.findall(r"(?:^|[(,])\s*(\w+)", re.sub("#.*", "", names or ""))
             if target.partition(".")[0] == top:
                 yield from (target, *(target + "." + each for each in wanted))
-            elif found.group()[1] != " " and not self._missing:
+            elif not self._missing:
                 absent = self._absent(target, wanted)
                 if absent and _always_runs(source, found.group(1) or found.group(3)):
                     self._missing = {"module": absent[0], "name": absent[1], "file": module.file}
@@ -173,11 +174,19 @@ def _run_at_import(source: str) -> Iterator[ast.AST]:
         pending: List[ast.AST] = list(ast.parse(source).body)
     except (SyntaxError, ValueError, RecursionError):
         return
+    functions = {node.name: node for node in pending if isinstance(node, ast.FunctionDef)}
     conditional = (ast.If, ast.IfExp, ast.Try, ast.With, ast.Lambda, ast.BoolOp, ast.For)
     while pending:
         node = pending.pop()
         yield node
+        called = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
+        if called in functions:
+            pending += takewhile(_never_returns, functions.pop(called).body)
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             pending += node.args.defaults
         elif not isinstance(node, conditional):
             pending += ast.iter_child_nodes(node)
+
+
+def _never_returns(statement: ast.AST) -> bool:
+    return not any(isinstance(node, (ast.Return, ast.Yield)) for node in ast.walk(statement))

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from tfdoctor.core.snapshot.native import Run
 
+_LONGEST_QUOTE = 400
+
 
 class MissingImport(Struct, frozen=True):
     file: str  # which imports it
@@ -35,7 +37,7 @@ class MissingSymbol(Struct, frozen=True):
 class Inspection(Struct, frozen=True):
     """What one package's files show."""
 
-    is_companion: bool = True
+    trial: str | None = None  # that would show its failure
     missing_import: MissingImport | None = None
     numpy_names: dict[str, str] = {}  # that some NumPy lacks, each with a file that uses it
     guard: Guard | None = None
@@ -54,6 +56,12 @@ class JobTrial(Struct, frozen=True):
     frames: tuple[str, ...] = ()  # the packages in the traceback, innermost first
     involved: tuple[str, ...] = ()  # these and the packages whose objects they used
     missing_module: str | None = None
+
+    @property
+    def error(self) -> str:
+        """One line. AutoGraph wraps the real error, and puts it last."""
+        lines = [line.strip() for line in self.run.ending.splitlines() if line.strip()] or [""]
+        return lines[-1 if lines[0].endswith(":") else 0][:_LONGEST_QUOTE]
 
     @property
     def passed(self) -> bool:
