@@ -3,6 +3,7 @@
 import os
 import re
 import struct
+from functools import lru_cache
 from typing import List, Optional, Set, Tuple
 
 from ..shared.common import Facts
@@ -23,12 +24,11 @@ def first_missing(libraries: List[str], folder: str) -> Optional[Facts]:
         plain = [path for path in sorted(libraries) if _needs_only_tensorflow(path, siblings)]
         if problems or not plain:
             return None
-        offered = b"".join(_tables(binary.path)[1] for binary in binaries.values())
-        whole = set(offered.split(b"\0"))
-        for path in plain[:_MOST_LIBRARIES] if offered else ():
+        # The framework is small, and has nearly all of them.
+        owners = [binaries[role].path for role in sorted(binaries, key="framework".__ne__)]
+        for path in plain[:_MOST_LIBRARIES] if _names_in(owners[0]) else ():
             for symbol in filter(_OF_TENSORFLOW.match, _undefined(path)):
-                # The linker stores a name that ends another one only once.
-                if symbol not in whole and symbol + b"\0" not in offered:
+                if not any(symbol + b"\0" in _names_in(owner) for owner in owners):
                     return {"file": path, "symbol": symbol.decode("ascii", "replace")}
     except (ElfError, OSError, struct.error, IndexError, OverflowError, ValueError):
         pass
@@ -38,6 +38,11 @@ def first_missing(libraries: List[str], folder: str) -> Optional[Facts]:
 def _needs_only_tensorflow(path: str, siblings: Set[str]) -> bool:
     needed = read_elf(path).needed
     return any("libtensorflow_framework" in name for name in needed) and not siblings & {*needed}
+
+
+@lru_cache(maxsize=None)
+def _names_in(path: str) -> bytes:
+    return _tables(path)[1]
 
 
 def _undefined(path: str) -> List[bytes]:
