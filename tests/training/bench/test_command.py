@@ -48,6 +48,11 @@ def test_a_healthy_cpu_is_measured_under_a_progress_bar_and_compared(tmp_path):
     assert 0 <= result["other_cpu_share"] < 1
     assert result["growth_per_epoch"] is not None
     assert result["matmul_flops_mixed"] is result["host_to_device_bytes_per_second"] is None
+    plain, xla, mixed, both = result["keras_fit"]
+    assert all(fit["steps_per_second"] > 0 for fit in (plain, xla, mixed))
+    assert (xla["xla"], xla["mixed_precision"], mixed["mixed_precision"]) == (True, False, True)
+    assert (both["steps_per_second"], both["not_measured"]) == (None, "this is only tried on a GPU")
+    assert result["mirrored"] is None
 
 
 def test_a_cpu_build_beside_a_gpu_is_a_silent_fallback():

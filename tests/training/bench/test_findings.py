@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from tfdoctor.agent.bench.main import ANSWER
-from tfdoctor.core.snapshot.machine import Card, Kernel, Limits, Ulimit
+from tfdoctor.core.snapshot.machine import Card, Host, Kernel, Limits, Ulimit
 from tfdoctor.core.snapshot.native import Refusal, Run
 from tfdoctor.core.wording import MIB
 from tfdoctor.diagnosis.selection import Selection
@@ -22,6 +22,7 @@ from tfdoctor.training.bench.results import (
     load_baseline,
     parse_output,
 )
+from tfdoctor.training.bench.variants import FitAttempt, Speed
 from tfdoctor.training.threads import Setting, Threads
 
 STORED = Path(__file__).parent / "stored"
@@ -167,6 +168,19 @@ def test_results_stored_by_every_release_still_open_with_every_figure(path):
     assert [
         {name: now[name] for name in then} for now, then in zip(opened, stored, strict=True)
     ] == stored
+
+
+def test_a_baseline_from_before_keras_was_measured_still_compares():
+    baseline = load_baseline(STORED / "0.1.0.json")
+    (stored,) = baseline
+    fits = {"plain": FitAttempt(Speed(1.0))}
+
+    def outcome(share):
+        result = measured(stored.steps_per_second * share, matmul_flops_float32=None)
+        return Outcome(attempt(result), host=Host(cpu=stored.device_name), fits=fits)
+
+    assert faults(outcome(1.0), baseline) == []
+    assert faults(outcome(0.1), baseline) == ["slower-than-baseline"]
 
 
 def test_a_later_releases_additions_are_ignored(tmp_path):

@@ -57,6 +57,7 @@ def _best_time(tf: Any, device: str, build: Callable[[], Any], seconds: float) -
     """Fetching one value waits for the device to finish."""
     graph = tf.Graph()
     with graph.as_default(), tf.device("/" + device):
+        tf.compat.v1.set_random_seed(0)  # TF_DETERMINISTIC_OPS demands a seed
         value = build()
     with open_session(tf, graph, device) as session:
         session.run(value)

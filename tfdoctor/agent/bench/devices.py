@@ -1,15 +1,13 @@
-"""Imports TensorFlow, and measures each GPU or else the CPU."""
+"""Measures each GPU, or else the CPU."""
 
-import os
-import sys
-import time
-from typing import Any, Callable, Dict, List, Optional
+from typing import Any, Callable, Dict, Optional
 
 from ..shared.common import Facts
 from ..shared.memory import read_sizes
 from ..shared.process import Channel
 from ..shared.thread_settings import build_facts, thread_variables
 from . import arithmetic, training
+from .starting import import_tensorflow, list_devices
 
 _TRAINING_SHARE, _RERUN_SHARE, _ARITHMETIC_SHARE = 0.75, 0.25, 0.15
 
@@ -17,8 +15,8 @@ Progress = Callable[[float, str], None]
 
 
 def measure_devices(channel: Channel, request: Facts) -> None:
-    tf = _import_tensorflow(channel, request)
-    devices = _list_devices(tf, channel)
+    tf = import_tensorflow(channel, request)
+    devices = list_devices(tf, channel)
     for index, device in enumerate(devices):
 
         def progress(done: float, step: str, index: int = index, device: str = device) -> None:
@@ -31,8 +29,8 @@ def measure_devices(channel: Channel, request: Facts) -> None:
 
 
 def measure_rerun(channel: Channel, request: Facts) -> None:
-    tf = _import_tensorflow(channel, request)
-    device = next(iter(_list_devices(tf, channel)))
+    tf = import_tensorflow(channel, request)
+    device = next(iter(list_devices(tf, channel)))
 
     def progress(done: float, step: str) -> None:
         channel.record(done=done)
@@ -58,33 +56,6 @@ def measure_device(tf: Any, device: str, is_gpu: bool, seconds: float, progress:
         progress(0.85 + 0.15 * index / len(trials), "copying" if "host" in name else "multiplying")
         result[name] = trial(tf, device, seconds * _ARITHMETIC_SHARE / len(trials))
     return result
-
-
-def _import_tensorflow(channel: Channel, request: Facts) -> Any:
-    sys.path[:] = [entry for entry in request["user_path"] if entry]
-    sys.dont_write_bytecode = not request["user_writes_bytecode"]
-    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "0"  # the log is where a lost GPU is explained
-    os.environ["TF_FORCE_GPU_ALLOW_GROWTH"] = "true"  # others may be using the card
-    channel.step("importing TensorFlow")
-    started = time.perf_counter()
-    import tensorflow
-
-    version = tensorflow.__version__
-    channel.record(tensorflow=version, import_seconds=time.perf_counter() - started)
-    channel.record(keep_output=True)
-    return tensorflow
-
-
-def _list_devices(tf: Any, channel: Channel) -> Dict[str, Optional[str]]:
-    """Each device with its model's name."""
-    channel.step("looking for GPUs")
-    config = tf.config.experimental
-    gpus: List[Any] = config.list_physical_devices("GPU")
-    channel.record(gpus=len(gpus))
-    details: Callable[[Any], Facts] = getattr(config, "get_device_details", lambda gpu: {})
-    if not gpus:
-        return {"CPU:0": None}
-    return {f"GPU:{index}": details(gpu).get("device_name") for index, gpu in enumerate(gpus)}
 
 
 def _threads(result: Facts) -> Facts:

@@ -3,19 +3,15 @@
 import math
 import statistics
 import time
-from typing import Any, Callable, List, Optional, Tuple
+from typing import Any, Callable, List, Optional
 
 from ..shared.common import Facts
 from ..shared.memory import Heap, read_sizes
+from . import workload
 from .cpu_contention import Crowding
 from .session import open_session
 
-# Stored results name their workload. Change this with the model, the data or the batch sizes.
-WORKLOAD = "convnet-1"
 EPOCHS = 10
-_CPU_BATCH, _GPU_BATCH = 32, 512
-_SIDE, _COLOURS, _CLASSES, _BATCHES = 32, 3, 10, 8
-_FILTERS = (16, 32)
 
 
 class _Trainer:
@@ -25,13 +21,11 @@ class _Trainer:
         graph = tf.Graph()
         with graph.as_default(), tf.device("/" + device):
             v1.set_random_seed(0)
-            images = v1.placeholder("float32", (batch_size, _SIDE, _SIDE, _COLOURS))
-            labels = v1.placeholder("float32", (batch_size, _CLASSES))
-            logits = _logits(tf, images)
-            losses = -tf.reduce_sum(labels * tf.nn.log_softmax(logits), axis=1)
-            self._loss = tf.reduce_mean(losses)
+            images = v1.placeholder("float32", (batch_size, *workload.IMAGE))
+            labels = v1.placeholder("float32", (batch_size, workload.CLASSES))
+            self._loss = workload.loss(tf, workload.new_weights(tf), images, labels)
             self._update = v1.train.AdamOptimizer(1e-3).minimize(self._loss)
-        self._feeds = [{images: x, labels: y} for x, y in _synthetic_batches(batch_size)]
+        self._feeds = [{images: x, labels: y} for x, y in workload.batches(batch_size)]
         self._steps = 0
         self.session = open_session(tf, graph, device)
 
@@ -40,13 +34,14 @@ class _Trainer:
         started = time.perf_counter()
         for _ in range(steps):
             self._steps += 1
-            self.session.run([self._loss, self._update], self._feeds[self._steps % _BATCHES])
+            feed = self._feeds[self._steps % workload.BATCHES]
+            self.session.run([self._loss, self._update], feed)
         return time.perf_counter() - started
 
     def loss(self) -> Optional[float]:
         """Over all of the data. None where it is not a number."""
         total = sum(float(self.session.run(self._loss, feed)) for feed in self._feeds)
-        return total / _BATCHES if math.isfinite(total) else None
+        return total / workload.BATCHES if math.isfinite(total) else None
 
     def convolution_devices(self) -> List[str]:
         """Where a step's convolutions really run, read from the graphs that TensorFlow executes."""
@@ -61,7 +56,7 @@ def measure(
     tf: Any, device: str, is_gpu: bool, seconds: float, progress: Callable[[float, str], None]
 ) -> Facts:
     progress(0.0, "building the model")
-    batch_size = _GPU_BATCH if is_gpu else _CPU_BATCH
+    batch_size = workload.batch_size(is_gpu)
     started = time.perf_counter()
     trainer = _Trainer(tf, device, batch_size)
     startup = time.perf_counter() - started
@@ -74,7 +69,7 @@ def measure(
     return dict(
         result,
         device=device,
-        workload=WORKLOAD,
+        workload=workload.NAME,
         batch_size=batch_size,
         startup_seconds=startup,
         compile_seconds=max(first_step - 1 / typical, 0.0),
@@ -104,31 +99,3 @@ def _run_epochs(trainer: _Trainer, seconds: float, progress: Callable[[float, st
         "other_cpu_share": crowding.share(),
         "heap_by_epoch": [] if None in heaps else heaps,
     }
-
-
-def _logits(tf: Any, images: Any) -> Any:
-    def weights(*shape: int) -> Any:
-        return tf.Variable(tf.random.normal(shape, stddev=0.05))
-
-    features, depth = images, _COLOURS
-    for filters in _FILTERS:
-        features = tf.nn.conv2d(features, weights(3, 3, depth, filters), [1, 1, 1, 1], "SAME")
-        features = tf.nn.relu(tf.nn.bias_add(features, weights(filters)))
-        features, depth = tf.nn.max_pool2d(features, 2, 2, "SAME"), filters
-    width = (_SIDE >> len(_FILTERS)) ** 2 * depth
-    return tf.matmul(tf.reshape(features, (-1, width)), weights(width, _CLASSES))
-
-
-def _synthetic_batches(batch_size: int) -> List[Tuple[Any, Any]]:
-    """Each class is a fixed pattern under noise. Smoothed labels keep the loss away from zero."""
-    import numpy  # TensorFlow's own requirement
-
-    random = numpy.random.RandomState(0)
-    patterns = random.randn(_CLASSES, _SIDE, _SIDE, _COLOURS)
-    batches = []
-    for _ in range(_BATCHES):
-        classes = random.randint(_CLASSES, size=batch_size)
-        images = patterns[classes] + random.randn(batch_size, _SIDE, _SIDE, _COLOURS)
-        labels = numpy.eye(_CLASSES)[classes] * 0.9 + 0.1 / _CLASSES
-        batches.append((images.astype("float32"), labels.astype("float32")))
-    return batches

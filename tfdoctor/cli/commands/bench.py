@@ -34,6 +34,15 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Compare with an earlier result of --format json."),
     ] = None,
+    logical_cpus: Annotated[
+        int,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=16,
+            help="Without a GPU, try MirroredStrategy on this many logical CPU devices.",
+        ),
+    ] = 1,
     format_name: options.ReportFormat = "text",
     output: options.Output = None,
     only: options.Only = None,
@@ -48,7 +57,7 @@ def command(
     earlier = load_baseline(baseline) if baseline else ()
     target = find_target(python, env, trusted)
     with progress_bar() as on_progress:
-        outcome = run_benchmark(target, seconds, timeout, on_progress)
+        outcome = run_benchmark(target, seconds, timeout, logical_cpus, on_progress)
     report = build_report(outcome, earlier, selection, expect_gpu)
     show(report, format_name, output)
     raise typer.Exit(report.exit_status(fail_on))

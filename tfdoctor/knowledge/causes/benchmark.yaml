@@ -30,3 +30,23 @@
   fix: >-
     Repeat it on an idle machine. If it is still slow, compare an old and a new snapshot with
     tfdoctor diff.
+
+- id: all-reduce-hangs
+  scope: environment
+  severity: error
+  title: Training on several GPUs hangs when they add up their gradients
+  why: >-
+    MirroredStrategy adds up the gradients of all devices in every step, which is called an
+    all-reduce. If data does not get from one device to another, training waits and shows no error.
+  fix: >-
+    Run tfdoctor check to see whether a GPU reports errors. Then repeat the benchmark with a larger
+    --timeout, and on fewer devices.
+
+- id: all-reduce-incorrect
+  scope: environment
+  severity: error
+  title: Several GPUs give a wrong sum when they add up their values
+  why: >-
+    The devices added up small whole numbers, and the result was wrong. MirroredStrategy adds up
+    gradients in the same way, so a model would learn from wrong values.
+  fix: Train on one device, and run tfdoctor check to see whether a GPU reports errors.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tfdoctor.core.wording import size
 from tfdoctor.training.bench.results import DeviceResult
+from tfdoctor.training.bench.variants import Speed
 
 
 def flops(rate: float) -> str:
@@ -20,7 +21,7 @@ class Figure(NamedTuple):
     field: str
     spell: Callable[[float], str]
 
-    def of(self, result: DeviceResult) -> float | None:
+    def of(self, result: DeviceResult | Speed) -> float | None:
         value: float | None = getattr(result, self.field)
         return value
 

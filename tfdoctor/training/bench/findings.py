@@ -9,9 +9,10 @@ from tfdoctor.core.remedies import Advice, SetVariable
 from tfdoctor.core.wording import counted, listed, size
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.knowledge.facts.gpus import has_gpu
-from tfdoctor.knowledge.limit_findings import limit_too_low, too_slow
 from tfdoctor.logs import explain_text
+from tfdoctor.training.bench.all_reduce import all_reduce_fault
 from tfdoctor.training.bench.baseline import slowdown
+from tfdoctor.training.bench.failures import failures, limited
 from tfdoctor.training.bench.figures import step_rate
 from tfdoctor.training.bench.results import DeviceResult, Outcome
 from tfdoctor.training.heap_growth import steady_growth
@@ -28,7 +29,8 @@ def judge_benchmark(
 ) -> tuple[Finding, ...]:
     found = [
         *_lost_gpu(outcome, baseline, expect_gpu),
-        *_failure(outcome),
+        *failures(outcome),
+        all_reduce_fault(outcome.mirrored, outcome.mirrored_retry),
         _misplaced_work(outcome.results),
         _stuck_loss(outcome.results),
         _oversubscription(outcome),
@@ -39,31 +41,6 @@ def judge_benchmark(
     for each in filter(None, found):
         by_id.setdefault(each.id, each)
     return by_severity(by_id.values())
-
-
-def _failure(outcome: Outcome) -> list[Finding]:
-    attempt, run = outcome.first, outcome.first.run
-    if run.state == "ok":
-        return []
-    if run.state == "timeout":
-        return [too_slow(f"The step `{run.step}`", run)]
-    if run.state == "limited":
-        return _limited(outcome, f"stops the benchmark at `{run.step}`")
-    if run.error == "ModuleNotFoundError: No module named 'tensorflow'":
-        return [finding("tensorflow-not-installed")]
-    logged = explain_text(f"{run.output or ''}\n{run.error or ''}\n")
-    known = [each for each in logged if each.reaches("error") and each.effect != "no-gpus"]
-    known = [each for each in known if each.id != "process-limit-too-low"]  # that was measured
-    evidence = [f"step: {run.step}", f"error: {run.error or f'ended by {run.ending}'}"]
-    unexplained = "training-failed" if attempt.tensorflow else "import-failed"
-    return known[:1] or [finding(unexplained, evidence=evidence)]
-
-
-def _limited(outcome: Outcome, harm: str) -> list[Finding]:
-    refusal = outcome.first.run.refusal
-    if refusal is None:
-        return []
-    return [limit_too_low(outcome.limits.ulimits, refusal.limits, harm, [f"seen: {refusal.said}"])]
 
 
 def _lost_gpu(
@@ -78,8 +55,8 @@ def _lost_gpu(
     if outcome.visible_devices is not None and outcome.visible_devices.strip() in ("", "-1"):
         summary = f"CUDA_VISIBLE_DEVICES={outcome.visible_devices!r} hides every GPU"
         return [finding("gpu-hidden-by-env", summary, severity=None if expect_gpu else "warning")]
-    if limited := _limited(outcome, "keeps TensorFlow from using a GPU"):
-        return limited
+    if limit := limited(outcome.first.run, outcome.limits, "keeps TensorFlow from using a GPU"):
+        return [limit]
     evidence = ["found: an NVIDIA GPU in this machine"] if present else []
     if had_one:
         evidence.append(f"baseline: ran on {listed(had_one)}")

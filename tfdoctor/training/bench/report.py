@@ -1,15 +1,19 @@
 """The benchmark's report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
+from tfdoctor.agent.bench.keras_fit import PLAIN
 from tfdoctor.core.model import CheckResult, Finding, Report, Verdict
-from tfdoctor.core.wording import counted, listed, size
+from tfdoctor.core.wording import listed
 from tfdoctor.diagnosis.selection import Selection
-from tfdoctor.training.bench.baseline import counterpart, ratio
-from tfdoctor.training.bench.figures import ARITHMETIC, TRAINING, Figure, step_rate
-from tfdoctor.training.bench.findings import describe_loss, judge_benchmark
+from tfdoctor.training.bench.all_reduce import HANGS, INCORRECT
+from tfdoctor.training.bench.baseline import counterpart
+from tfdoctor.training.bench.figures import TRAINING
+from tfdoctor.training.bench.findings import judge_benchmark
 from tfdoctor.training.bench.results import DeviceResult, Outcome
+from tfdoctor.training.bench.table import table_rows
+from tfdoctor.training.bench.variants import MirroredAttempt, is_crowded
 
 _CHECKS = (
     "cpu-fallback",
@@ -17,8 +21,9 @@ _CHECKS = (
     "thread-oversubscription",
     "host-memory-leak",
     "slower-than-baseline",
+    HANGS,
+    INCORRECT,
 )
-Row = tuple[str, str]
 
 
 def build_report(
@@ -27,7 +32,8 @@ def build_report(
     findings = selection.among(judge_benchmark(outcome, baseline, expect_gpu))
     first = outcome.first
     imports = True if first.tensorflow else None if first.run.state == "timeout" else False
-    needs_check = first.run.state != "ok" or any(f.id == "cpu-fallback" for f in findings)
+    has_failed = first.run.state != "ok" or (PLAIN in outcome.fits and outcome.fits[PLAIN].run)
+    needs_check = has_failed or any(f.id == "cpu-fallback" for f in findings)
     return Report(
         headline=_headline(outcome),
         verdict=Verdict(imports, 0 if imports is False else first.gpus, "observed"),
@@ -35,7 +41,7 @@ def build_report(
         checks=tuple(
             _check(name, outcome, baseline, findings) for name in _CHECKS if selection.wants(name)
         ),
-        facts=tuple(_facts(outcome, baseline)),
+        facts=tuple(table_rows(outcome, baseline)),
         next_step="For the cause and the cure: tfdoctor check" if needs_check else "",
         extra={"benchmark": [asdict(result) for result in outcome.results]},
     )
@@ -66,6 +72,8 @@ def _why_unchecked(name: str, outcome: Outcome, baseline: Sequence[DeviceResult]
     results = outcome.results
     if not results:
         return "the benchmark did not finish"
+    if name in (HANGS, INCORRECT):
+        return _why_no_all_reduce(outcome.mirrored)
     if name == "cpu-fallback" and outcome.first.run.refusal and not outcome.first.gpus:
         return "process-limit-too-low comes first"
     if name == "cpu-fallback" and not all(result.ran_on for result in results):
@@ -84,45 +92,13 @@ def _why_unchecked(name: str, outcome: Outcome, baseline: Sequence[DeviceResult]
     compared = [
         each for r in results if (earlier := counterpart(r, baseline)) for each in (r, earlier)
     ]
-    if name == "slower-than-baseline" and any(each.was_crowded for each in compared):
+    shares = [part.other_cpu_share for each in compared for part in (each, *each.variants)]
+    if name == "slower-than-baseline" and any(map(is_crowded, shares)):
         return "other work kept the CPUs busy, in this run or in the baseline run"
     return None
 
 
-def _facts(outcome: Outcome, baseline: Sequence[DeviceResult]) -> Iterator[Row]:
-    first = outcome.first
-    if first.tensorflow:
-        build = ", MKL build" if first.threads.openmp == "intel" else ""
-        yield "TensorFlow", f"{first.tensorflow}{build}, imported in {first.import_seconds:.1f} s"
-    for result in outcome.results:
-        earlier = counterpart(result, baseline)
-        yield result.device, result.device_name or "model unknown"
-        yield from ((f"  {label}", text) for label, text in _device_rows(result, earlier))
-        if baseline and not earlier:
-            yield "  baseline", "has no result for this device and workload"
-
-
-def _device_rows(result: DeviceResult, earlier: DeviceResult | None) -> Iterator[Row]:
-    def speed(figure: Figure, detail: str = "") -> Row:
-        share = ratio(figure, result, earlier)
-        compared = f"; {share:.0%} of the baseline" if share else ""
-        return figure.label, f"{figure.spell(figure.of(result) or 0)}{detail}{compared}"
-
-    low, high = result.steps_per_second_low or 0, result.steps_per_second_high or 0
-    yield (
-        "start-up",
-        f"{result.startup_seconds:.2f} s, and {result.compile_seconds:.2f} s to compile",
-    )
-    yield speed(TRAINING, f" ({step_rate(low)} to {step_rate(high)}), batch {result.batch_size}")
-    yield from (speed(figure) for figure in ARITHMETIC if figure.of(result))
-    yield "loss", f"{describe_loss(result)} in {counted(result.steps or 0, 'step')}"
-    yield "ran on", listed(result.ran_on) or "unknown"
-    peaks = (("host", result.peak_host_memory), ("device", result.peak_device_memory))
-    if known := [f"{size(peak)} on the {place}" for place, peak in peaks if peak]:
-        yield "peak memory", listed(known)
-    if result.growth_per_epoch is not None:
-        yield "growth", f"{size(result.growth_per_epoch)} of heap with each epoch"
-    if result.was_crowded:
-        yield "other work", f"took {result.other_cpu_share:.0%} of the CPUs meanwhile"
-    if result.threads:
-        yield "threads", str(result.threads)
+def _why_no_all_reduce(attempt: MirroredAttempt | None) -> str | None:
+    if attempt is None:
+        return "MirroredStrategy was not tried, which needs several devices"
+    return None if attempt.together else "MirroredStrategy did not finish"

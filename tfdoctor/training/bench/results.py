@@ -10,12 +10,20 @@ from tfdoctor.core.files import read_text
 from tfdoctor.core.records import as_record
 from tfdoctor.core.snapshot.machine import Host, Kernel, Limits
 from tfdoctor.core.snapshot.native import Run
+from tfdoctor.training.bench.variants import (
+    FitAttempt,
+    KerasFit,
+    MirroredAttempt,
+    MirroredStep,
+    is_crowded,
+    stored_fits,
+    stored_mirrored,
+)
 from tfdoctor.training.heap_growth import Point, measured_growth
 from tfdoctor.training.threads import Threads
 
 _LARGEST_BASELINE = 1 << 24
 _WARM_UP_EPOCHS = 2
-_CROWDED = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,12 @@ class DeviceResult:
     loss_before: float | None = None
     loss_after: float | None = None
     ran_on: tuple[str, ...] = ()
+    keras_fit: tuple[KerasFit, ...] = ()  # these two only for the first device
+    mirrored: MirroredStep | None = None
+
+    @property
+    def variants(self) -> tuple[KerasFit | MirroredStep, ...]:
+        return (*self.keras_fit, self.mirrored) if self.mirrored else self.keras_fit
 
     @property
     def heap_curve(self) -> list[Point]:
@@ -55,7 +69,7 @@ class DeviceResult:
 
     @property
     def was_crowded(self) -> bool:
-        return (self.other_cpu_share or 0) >= _CROWDED
+        return is_crowded(self.other_cpu_share)
 
     @property
     def loss_fell(self) -> bool:
@@ -85,11 +99,19 @@ class Outcome:
     limits: Limits = field(default_factory=Limits)
     visible_devices: str | None = None
     wsl_driver: bool = False
+    keras_backend: str | None = None
+    fits: dict[str, FitAttempt] = field(default_factory=dict)
+    mirrored: MirroredAttempt | None = None
+    mirrored_retry: MirroredAttempt | None = None
 
     @property
     def results(self) -> tuple[DeviceResult, ...]:
         """Each complete in itself, as it is stored."""
-        return tuple(self._completed(result) for result in self.first.results.values())
+        results = [self._completed(result) for result in self.first.results.values()]
+        if results:
+            mirrored = stored_mirrored(self.mirrored) if self.mirrored else None
+            results[0] = replace(results[0], keras_fit=stored_fits(self.fits), mirrored=mirrored)
+        return tuple(results)
 
     def _completed(self, result: DeviceResult) -> DeviceResult:
         growth = measured_growth(result.heap_curve)

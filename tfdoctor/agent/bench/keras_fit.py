@@ -1,0 +1,118 @@
+"""Keras `fit` on one device, with and without XLA and mixed precision."""
+
+import inspect
+import math
+import os
+import sys
+from contextlib import suppress
+from typing import Any, Dict, Optional
+
+from ..shared.common import Facts
+from ..shared.process import Channel
+from . import workload
+from .isolation import in_child
+from .starting import import_tensorflow, list_devices
+from .stopwatch import Stopwatch
+
+PLAIN = "plain"
+# Whether each uses XLA, and whether it uses mixed precision.
+VARIANTS = {
+    PLAIN: (False, False),
+    "xla": (True, False),
+    "mixed": (False, True),
+    "xla-mixed": (True, True),
+}
+_SHARE_OF_EACH = 0.05
+
+
+class _Enough(Exception):
+    """Ends `fit` in the middle of an epoch, which `stop_training` does not in every release."""
+
+
+def measure_variants(request: Facts) -> Dict[str, Facts]:
+    """The variants share a child. If one of them ends it, the rest get another."""
+    fits: Dict[str, Facts] = {}
+    if request["device"].startswith("CPU"):
+        fits["xla-mixed"] = {"unavailable": "this is only tried on a GPU"}
+    remaining = [name for name in VARIANTS if name not in fits]
+    while remaining:
+        child = in_child(_fit_each, dict(request, variants=remaining))
+        fits.update(child.get("fits", {}))
+        remaining = [name for name in remaining if name not in fits]
+        if remaining:
+            failed = remaining.pop(0)
+            fits[failed] = {"run": child["run"]}
+            if failed == PLAIN:  # the others would only repeat its failure
+                break
+    return fits
+
+
+def _fit_each(channel: Channel, request: Facts) -> None:
+    os.environ["KERAS_BACKEND"] = "tensorflow"  # this outranks keras.json too
+    os.environ["KERAS_HOME"] = os.devnull  # no settings are read, and no file is left behind
+    for limit in ("KERAS_MAX_EPOCHS", "KERAS_MAX_STEPS_PER_EPOCH"):
+        os.environ.pop(limit, None)
+    tf = import_tensorflow(channel, request)
+    device, names = request["device"], request["variants"]
+    if device not in list_devices(tf, channel):
+        raise RuntimeError(f"TensorFlow no longer lists {device}")
+    channel.step("importing Keras")
+    keras = tf.keras
+    package = sys.modules[keras.Model.__module__.partition(".")[0]]
+    version = getattr(keras, "__version__", None) or getattr(package, "__version__", None)
+    # TF_DETERMINISTIC_OPS demands a seed.
+    getattr(keras.utils, "set_random_seed", tf.compat.v1.set_random_seed)(0)
+    data = _dataset(tf, workload.batch_size(device.startswith("GPU")))
+    seconds = request["seconds"] * _SHARE_OF_EACH
+    for index, name in enumerate(names):
+        channel.record(done=index / len(names))
+        deadline = None if name == PLAIN else request["short_patience"] + seconds
+        channel.step(f"Keras fit ({name}) on {device}", deadline)
+        fit = _fit(keras, data, seconds, *VARIANTS[name])
+        channel.record(fits={name: dict(fit, keras=version)})
+
+
+def _fit(keras: Any, data: Any, seconds: float, xla: bool, mixed: bool) -> Facts:
+    options = {"jit_compile": xla}
+    if "jit_compile" not in inspect.signature(keras.Model.compile).parameters:
+        if xla:
+            return {"unavailable": "`jit_compile` needs TensorFlow 2.8 or later"}
+        options = {}
+    set_policy = getattr(getattr(keras, "mixed_precision", None), "set_global_policy", None)
+    if set_policy:
+        set_policy("mixed_float16" if mixed else "float32")
+    elif mixed:
+        return {"unavailable": "mixed precision needs TensorFlow 2.4 or later"}
+    model = _model(keras)
+    model.compile("adam", keras.losses.CategoricalCrossentropy(from_logits=True), **options)
+    if xla and not getattr(model, "jit_compile", True):
+        return {"unavailable": "Keras turns XLA off here"}
+    stopwatch = Stopwatch(seconds)
+
+    def after_step(step: int, logs: Optional[Facts] = None) -> None:
+        if not math.isfinite(float((logs or {})["loss"])):  # reading it waits for the device
+            raise ArithmeticError("the loss is not a number")
+        if stopwatch.step_done():
+            raise _Enough
+
+    timer = type("Timer", (keras.callbacks.Callback,), {"on_batch_end": staticmethod(after_step)})
+    with suppress(_Enough):
+        model.fit(data, steps_per_epoch=1 << 30, verbose=0, callbacks=[timer()])
+    return {"speed": stopwatch.reading()}
+
+
+def _model(keras: Any) -> Any:
+    layers, layout = keras.layers, {"data_format": "channels_last"}
+    features = images = keras.Input(workload.IMAGE)
+    for filters in workload.FILTERS:
+        features = layers.Conv2D(filters, 3, padding="same", activation="relu", **layout)(features)
+        features = layers.MaxPooling2D(**layout)(features)
+    logits = layers.Dense(workload.CLASSES, use_bias=False)(layers.Flatten(**layout)(features))
+    return keras.Model(images, layers.Activation("linear", dtype="float32")(logits))
+
+
+def _dataset(tf: Any, batch_size: int) -> Any:
+    import numpy
+
+    images, labels = (numpy.stack(part) for part in zip(*workload.batches(batch_size)))
+    return tf.data.Dataset.from_tensor_slices((images, labels)).repeat().prefetch(2)

@@ -1,0 +1,63 @@
+"""Why a part of the benchmark did not finish."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tfdoctor.agent.bench.keras_fit import PLAIN
+from tfdoctor.core.model import Finding
+from tfdoctor.core.snapshot.machine import Limits
+from tfdoctor.core.snapshot.native import Run
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.limit_findings import limit_too_low, too_slow
+from tfdoctor.logs import explain_text
+from tfdoctor.training.bench.results import Outcome
+
+# Healthy devices lack XLA or float16 in many ways. Only these are faults of the install.
+_XLA_TOOLS = ("libdevice-missing", "ptxas-missing", "ptxas-version-unsupported")
+
+
+def failures(outcome: Outcome) -> Iterator[Finding | None]:
+    first, limits = outcome.first, outcome.limits
+    if first.run.state != "ok":
+        unexplained = "training-failed" if first.tensorflow else "import-failed"
+        yield _failure(first.run, limits, unexplained)
+    for name, fit in outcome.fits.items():
+        if fit.run and name == PLAIN:
+            summary = "TensorFlow trains a graph, but Keras `fit` fails"
+            yield _failure(fit.run, limits, "training-failed", summary)
+        elif fit.run and first.gpus:
+            causes = (each for each in _logged_errors(fit.run) if each.id in _XLA_TOOLS)
+            yield _as_warning(next(causes, None))
+    mirrored = outcome.mirrored
+    if mirrored and mirrored.alone and mirrored.run.state != "ok" and not mirrored.hung:
+        summary = f"MirroredStrategy works on one device, but fails on {len(mirrored.devices)}"
+        yield _as_warning(_failure(mirrored.run, limits, "training-failed", summary))
+
+
+def limited(run: Run, limits: Limits, harm: str) -> Finding | None:
+    if run.refusal is None:
+        return None
+    return limit_too_low(limits.ulimits, run.refusal.limits, harm, [f"seen: {run.refusal.said}"])
+
+
+def _failure(run: Run, limits: Limits, unexplained: str, summary: str = "") -> Finding | None:
+    if run.state == "timeout":
+        return too_slow(f"The step `{run.step}`", run)
+    if run.state == "limited":
+        return limited(run, limits, f"stops the benchmark at `{run.step}`")
+    if run.error == "ModuleNotFoundError: No module named 'tensorflow'":
+        return finding("tensorflow-not-installed")
+    evidence = [f"step: {run.step}", f"error: {run.error or f'ended by {run.ending}'}"]
+    return next(_logged_errors(run), None) or finding(unexplained, summary, evidence)
+
+
+def _logged_errors(run: Run) -> Iterator[Finding]:
+    for each in explain_text(f"{run.output or ''}\n{run.error or ''}\n"):
+        was_measured = each.id == "process-limit-too-low"
+        if each.reaches("error") and each.effect != "no-gpus" and not was_measured:
+            yield each
+
+
+def _as_warning(found: Finding | None) -> Finding | None:
+    """Plain training on one device has worked."""
+    return found and replace(found, severity="warning")
