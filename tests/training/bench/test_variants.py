@@ -104,9 +104,10 @@ def test_the_variants_after_one_that_crashes_are_still_measured():
             {},
             [True, True, True],
         ),
-        (cpu_tensorflow, {"KERAS_BACKEND": "jax", "TF_DETERMINISTIC_OPS": "1"}, [True, True, True]),
+        (cpu_tensorflow, {"KERAS_BACKEND": "jax"}, [True, True, True]),
+        (cpu_tensorflow, {"TF_DETERMINISTIC_OPS": "1"}, [True, False, True]),
     ],
-    ids=["1.15", "2.4", "keras-2", "keras-3-set-to-jax"],
+    ids=["1.15", "2.4", "keras-2", "keras-3-set-to-jax", "deterministic"],
 )
 def test_each_release_measures_what_it_can_and_says_why_not(environment, variables, measurable):
     options = ("--env", environment(), "--seconds", "1", "--logical-cpus", "2")
@@ -115,7 +116,8 @@ def test_each_release_measures_what_it_can_and_says_why_not(environment, variabl
     (result,) = report["benchmark"]
     fits = result["keras_fit"][:3]
     assert [fit["steps_per_second"] is not None for fit in fits] == measurable
-    assert all("needs TensorFlow" in fit["not_measured"] for fit in fits if fit["not_measured"])
+    reasons = [fit["not_measured"] for fit in fits if fit["steps_per_second"] is None]
+    assert all("needs TensorFlow" in each or "turns XLA off" in each for each in reasons)
     step = result["mirrored"]
     assert step["devices"] == ["CPU:0", "CPU:1"]
     expected = 2 * step["steps_per_second"] / step["one_device_steps_per_second"]

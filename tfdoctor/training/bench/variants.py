@@ -1,6 +1,7 @@
 """Keras `fit` and the MirroredStrategy step: what the agent recorded, and what is stored of it."""
 
 from dataclasses import asdict, dataclass, field
+from textwrap import shorten
 
 from tfdoctor.agent.bench.keras_fit import PLAIN, VARIANTS
 from tfdoctor.core.snapshot.native import Run
@@ -114,4 +115,4 @@ def stored_mirrored(attempt: MirroredAttempt) -> MirroredStep:
 def _why_it_ended(run: Run) -> str:
     if run.state == "timeout":
         return f"it did not finish in {run.waited or 0:.0f} s"
-    return f"it ended with {' '.join(run.ending.split())[:_LONGEST_ERROR]}"
+    return f"it ended with {shorten(run.ending, _LONGEST_ERROR, placeholder=' ...')}"
