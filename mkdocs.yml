@@ -19,6 +19,7 @@ nav:
   - Home: README.md
   - Using tfdoctor:
       - Checking an environment: docs/commands.md
+      - Keras and companion packages: docs/keras.md
       - Fixing an environment: docs/fix.md
       - Explaining a log: docs/explain.md
       - Watching a program: docs/run.md
