@@ -6,7 +6,8 @@ from typing import Literal
 
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.versions import is_version, minor_of, numbers, satisfies
-from tfdoctor.knowledge.facts.build import installed_build
+from tfdoctor.core.wording import listed
+from tfdoctor.knowledge.facts.build import installed_build, tensorflow_distributions
 from tfdoctor.knowledge.facts.gpus import driver_version, gpu_wanted, relevant_gpus
 from tfdoctor.knowledge.facts.libraries import wheel_name
 from tfdoctor.knowledge.facts.machine import (
@@ -17,6 +18,7 @@ from tfdoctor.knowledge.facts.machine import (
     wsl_version,
 )
 from tfdoctor.knowledge.facts.packages import intersect_specifiers
+from tfdoctor.knowledge.facts.pins import Pin, pins_on_tensorflow
 from tfdoctor.knowledge.matrix import load_matrix
 from tfdoctor.knowledge.matrix.rows import Release
 from tfdoctor.knowledge.matrix.table import rows_for
@@ -40,10 +42,21 @@ class Machine:
     glibc: str | None = None
     windows_driver: bool = False
     platform: str = LINUX_X86
+    pins: tuple[Pin, ...] = ()
+    installed: str | None = None  # TensorFlow's version
 
     @property
     def has_cuda_wheels(self) -> bool:
         return self.platform == LINUX_X86
+
+    def pins_against(self, version: str) -> list[Pin]:
+        """Keeping the installed version breaks no pin that is not broken already."""
+        if self.installed and version == self.installed.partition("+")[0]:
+            return []
+        return [pin for pin in self.pins if not satisfies(version, pin.specifier)]
+
+    def without_pins(self) -> "Machine":
+        return replace(self, pins=())
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Machine":
@@ -53,6 +66,7 @@ class Machine:
         chose_cuda = on_windows(snapshot) and build is not None and build.flavour == "cuda"
         # A login node has no GPU, and its jobs will. A CPU build there was somebody's choice.
         for_jobs = is_login_node(snapshot) and not (build and build.flavour == "cpu")
+        present = tensorflow_distributions(snapshot)
         return cls(
             python=minor_of(python.version) if python else None,
             wants_gpu=(platform == LINUX_X86 or chose_cuda) and (gpu_wanted(snapshot) or for_jobs),
@@ -62,6 +76,8 @@ class Machine:
             glibc=host.glibc if host else None,
             windows_driver=wsl_version(snapshot) == 2 or on_windows(snapshot),
             platform=platform,
+            pins=pins_on_tensorflow(snapshot),
+            installed=build.version if build else present[0].version if present else None,
         )
 
 
@@ -76,6 +92,7 @@ class Choice:
 @dataclass(frozen=True)
 class NoChoice:
     reason: str
+    in_the_way: tuple[Pin, ...] = ()  # without these, a release would suit
 
 
 def choose(machine: Machine, keep: str | None = None) -> Choice | NoChoice:
@@ -86,7 +103,7 @@ def choose(machine: Machine, keep: str | None = None) -> Choice | NoChoice:
         return install_for(keep, machine)
     newest = matrix.releases[-1].versions[-1]
     newer = keep and is_version(keep) and numbers(keep)[:2] > numbers(newest)[:2]
-    if keep and newer and not obstacles(newest, replace(machine, python=None)):
+    if keep and newer and not obstacles(newest, replace(machine, python=None, pins=())):
         like = install_for(newest, machine)  # the best guess for a release that the matrix lacks
         first = like.requirements[0].replace(newest, keep)
         first = first.replace("tensorflow", "tf-nightly") if ".dev" in keep else first
@@ -94,6 +111,9 @@ def choose(machine: Machine, keep: str | None = None) -> Choice | NoChoice:
     choices = [install_for(version, machine) for version in suitable_versions(machine)]
     if choices:
         return min(choices, key=lambda choice: _drawbacks(choice, machine))
+    if machine.pins:
+        unpinned = choose(machine.without_pins())
+        return _forbidden(unpinned, machine) if isinstance(unpinned, Choice) else unpinned
     for_python = suitable_versions(Machine(machine.python, wants_gpu=False))
     if not for_python:
         return NoChoice(
@@ -103,6 +123,22 @@ def choose(machine: Machine, keep: str | None = None) -> Choice | NoChoice:
     if len(for_python) > 1:
         first += f", and {for_python[-1]} {obstacles(for_python[-1], machine)[0]}"
     return NoChoice(f"no release for Python {machine.python or 3} suits this machine: {first}")
+
+
+def choose_another(machine: Machine) -> Choice | NoChoice:
+    """For a fault of the installed release. What the pins leave is no cure if it is worse."""
+    allowed, best = choose(machine), choose(machine.without_pins())
+    if isinstance(allowed, Choice) and isinstance(best, Choice) and allowed != best:
+        is_worse = _drawbacks(allowed, machine) > _drawbacks(best, machine)
+        if is_worse or allowed.version == machine.installed:
+            return _forbidden(best, machine)
+    return allowed
+
+
+def _forbidden(best: Choice, machine: Machine) -> NoChoice:
+    pins = tuple(machine.pins_against(best.version))
+    reason = f"{listed(map(str, pins), 4)}, and no release that is allowed suits this machine"
+    return NoChoice(reason, pins)
 
 
 def python_for(machine: Machine) -> tuple[str, Choice] | None:
@@ -146,6 +182,8 @@ def obstacles(version: str, machine: Machine) -> list[str]:
         if not driver_serves(release.cuda, machine):
             found.append(f"needs driver {least_driver(release.cuda, machine)} or later")
         found += _gpu_obstacles(version, release, machine)
+    if pins := machine.pins_against(version):
+        found.append(f"is not allowed, because {pins[0]}")
     return found
 
 

@@ -51,6 +51,7 @@ from tfdoctor.knowledge.releases import (
     Machine,
     NoChoice,
     choose,
+    choose_another,
     cuda_serves_cards,
     driver_serves,
     missed_caps,
@@ -80,9 +81,10 @@ def install_tensorflow(
     if by_conda and (remedies := install_conda_tensorflow(snapshot, machine, afresh or not build)):
         return remedies
     present = tensorflow_distributions(snapshot)
-    keep = build.version if build else present[0].version if present else None
-    choice = choose(machine, keep if keep_version else None)
+    choice = choose(machine, machine.installed) if keep_version else choose_another(machine)
     if isinstance(choice, NoChoice):
+        if choice.in_the_way and isinstance(choose(machine), Choice):  # no other Python would help
+            return _left_by_pins(choice)
         return new_environment(machine, choice.reason)
     wanted = choice.requirements[0].partition("==")[0].partition("[")[0]
     here = [p for p in present if not build or p.location == build.site]
@@ -159,10 +161,23 @@ def point_xla_at(snapshot: Snapshot, root: str) -> Remedy:
 def new_environment(machine: Machine, reason: str) -> list[Remedy]:
     other = python_for(machine)
     if other is None:
+        refusal = choose(replace(machine, python=None))
+        if isinstance(refusal, NoChoice) and refusal.in_the_way:
+            return _left_by_pins(refusal)
         return [NoSafeFix(reason)]
     python, choice = other
     text = f"make a new environment with Python {python} and TensorFlow {choice.version}: {reason}"
     return [NewEnvironment(text, python, choice.requirements)]
+
+
+def _left_by_pins(refusal: NoChoice) -> list[Remedy]:
+    packages = listed(dict.fromkeys(pin.package for pin in refusal.in_the_way), 4)
+    ranges = listed(dict.fromkeys(pin.variant + pin.specifier for pin in refusal.in_the_way), 4)
+    text = (
+        f"replace {packages} with a version that does not require {ranges}, or use an environment "
+        "without it. Then tfdoctor fix can choose a TensorFlow that suits this machine"
+    )
+    return [NoSafeFix(refusal.reason), Advice(text, alternative=True)]
 
 
 def make_wheels_loadable(
@@ -214,6 +229,8 @@ def install_conda_tensorflow(
     # Its builds have kernels for more cards than PyPI's, so only Python and glibc are asked here.
     plain = Machine(machine.python, wants_gpu=False)
     minors = [minor for minor in minors if minor == current or not obstacles(f"{minor}.0", plain)]
+    allowed = {minor: _allowed_part(minor, machine) for minor in minors}
+    minors = [minor for minor in minors if allowed[minor]]
     if not minors or machine.platform.startswith("windows"):  # it builds none for Windows
         return []
     own = (*numbers(current), 0, 0)
@@ -222,12 +239,12 @@ def install_conda_tensorflow(
     )
     variant = "=cuda*" if machine.wants_gpu else "" if minor in forge.plain.split() else "=cpu*"
     caps = (conda_name(name) + cap for name, cap in missed_caps(f"{minor}.0").items())
-    specs = (f"tensorflow={minor}.*{variant}", *caps)
+    specs = (f"tensorflow={allowed[minor]}.*{variant}", *caps)
     cuda = forge.cuda[minor] if machine.wants_gpu else None
     remedies: list[Remedy] = [
         CondaInstall(
             f"install {specs[0]} from conda-forge, with strict channel priority",
-            (*specs, f"tensorflow-base={minor}.*{variant}") if afresh else specs,
+            (*specs, f"tensorflow-base={allowed[minor]}.*{variant}") if afresh else specs,
             cuda=cuda and (machine.driver_cuda or cuda),
             reinstall=afresh,
             new_release=True,
@@ -238,6 +255,17 @@ def install_conda_tensorflow(
         nvcc = f"{wheel_name('nvcc', cuda)}=={toolkit.wheels['nvcc']}"
         remedies.append(Install(f"install {nvcc}, for XLA", (nvcc,), new_release=True))
     return remedies
+
+
+def _allowed_part(minor: str, machine: Machine) -> str | None:
+    """The whole minor release if the pins allow it, or else one patch of it."""
+    release = load_matrix().release(minor)
+    patches = release.versions if release else [f"{minor}.0"]
+    allowed = [patch for patch in patches if not machine.pins_against(patch)]
+    if len(allowed) == len(patches):
+        return minor
+    # conda-forge often skips the later patches.
+    return machine.installed if machine.installed in allowed else next(iter(allowed), None)
 
 
 def remove_conda_tensorflow(snapshot: Snapshot) -> Remedy:
