@@ -1,7 +1,7 @@
 """How the tool that manages the target changes it: pip, uv, conda, mamba or micromamba."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.software import CondaPackage, Python
@@ -102,14 +102,16 @@ class Installers:
 
     def conda_remove(self, records: Iterable[CondaPackage]) -> Work:
         """conda fails on a package that is gone, so each is removed only while it is on record."""
-        return Work.of(
-            replace(
+        work = Work()
+        for record in records:
+            command = replace(
                 self._conda("remove", "--force", record.name),
                 if_exists=f"{self.python.prefix}/conda-meta/"
                 f"{record.name}-{record.version}-{record.build}.json",
             )
-            for record in records
-        )
+            removes = [record.name, record.version]
+            work += Work((command,), ({"kind": "command", **asdict(command), "removes": removes},))
+        return work
 
     def conda_install(
         self, specs: Sequence[str], channel: str, cuda: str | None, again: bool

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Literal
 
+from tfdoctor.fix.confirmation import Confirmation
+
 NEW_ENVIRONMENT = "./tensorflow-env"
 BOUNDS_FILE = "tried-versions.txt"
 
@@ -135,6 +137,11 @@ class Plan:
     steps: tuple[Step, ...]
     for_windows: bool = False
     target: Target | None = None
+    confirmation: Confirmation | None = None
+
+    @property
+    def is_refused(self) -> bool:
+        return self.confirmation is not None and self.confirmation.status == "refused"
 
     @property
     def runnable(self) -> tuple[Step, ...]:

@@ -8,13 +8,14 @@ import typer
 
 from tfdoctor.cli import options
 from tfdoctor.cli.examining import choose_source, examine, probe_options, target_options
-from tfdoctor.collect.find_python import find_target
+from tfdoctor.collect.find_python import Target, find_target
 from tfdoctor.core.errors import InputError, TfdoctorError
 from tfdoctor.core.files import check_writable
 from tfdoctor.core.wording import printable
 from tfdoctor.diagnosis.options import ReportOptions
 from tfdoctor.diagnosis.selection import Selection
 from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.progress import spinner
 from tfdoctor.output.rendering import show
 from tfdoctor.output.writing import write
 
@@ -32,6 +33,14 @@ def command(
         bool, typer.Option("--apply", help="Carry the plan out, and go back if it fails.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="With --apply: do not ask.")] = False,
+    offline: Annotated[
+        bool,
+        typer.Option(
+            "--offline",
+            envvar="TFDOCTOR_OFFLINE",
+            help="Skip the installer's dry run, and leave the plan unconfirmed.",
+        ),
+    ] = False,
     python: options.Python = None,
     env: options.Env = None,
     trusted: options.TrustTarget = False,
@@ -59,6 +68,7 @@ def command(
     examined = examine(source, probe, expect_gpu)
 
     from tfdoctor.diagnosis.report import diagnose
+    from tfdoctor.fix.dry_run.confirming import confirmed, unconfirmed
     from tfdoctor.fix.planner import make_plan
 
     same_target = target_options(python, env, None, expect_gpu, trusted)
@@ -75,6 +85,13 @@ def command(
     if plan.for_windows and (apply or format_name == "sh"):
         asked = "--apply" if apply else "--format sh"
         raise InputError(f"{asked} is not for Windows; use --format powershell --output fix.ps1")
+    if not isinstance(source, Target):
+        plan = unconfirmed(plan, "it was made from a snapshot, so no installer has tried it")
+    elif offline:
+        plan = unconfirmed(plan, "--offline skips the installer's dry run")
+    else:
+        with spinner("Asking the installer for a dry run"):
+            plan = confirmed(plan, examined, source.variables)
     if apply:
         from tfdoctor.cli.applying import Application
 

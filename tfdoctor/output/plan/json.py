@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Any
 
+from tfdoctor.fix.confirmation import Confirmation
 from tfdoctor.fix.plan import Plan, Step
 from tfdoctor.output.options import RenderOptions
 from tfdoctor.output.plan.shells import commands, lasting_lines
@@ -21,6 +22,24 @@ def plan_data(plan: Plan) -> dict[str, Any]:
         "python": plan.python,
         "findings": [{"id": cause, "summary": text} for cause, text in plan.reasons.items()],
         "steps": [_step_data(plan, step) for step in plan.steps],
+        "confirmation": plan.confirmation and _confirmation_data(plan.confirmation),
+    }
+
+
+def _confirmation_data(confirmation: Confirmation) -> dict[str, Any]:
+    is_known = confirmation.status == "confirmed"
+    lists = {
+        "added": confirmation.added,
+        "changed": confirmation.changed,
+        "removed": confirmation.removed,
+    }
+    return {
+        "status": confirmation.status,
+        "reason": confirmation.reason,
+        "installers": list(confirmation.installers),
+        **{name: list(map(asdict, each)) if is_known else None for name, each in lists.items()},
+        "download_bytes": confirmation.download_bytes,
+        "notes": list(confirmation.notes),
     }
 
 

@@ -20,6 +20,7 @@ from tfdoctor.fix.plan import (
     WriteFile,
 )
 from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.plan.confirmation import comment_lines
 from tfdoctor.output.plan.wording import ABOUT_THE_PROGRAM, ABOUT_THE_TRANSACTION, heading
 
 _BARE = re.compile(r"[A-Za-z][A-Za-z0-9_.=\\/:-]*|--?[A-Za-z][A-Za-z0-9-]*")
@@ -41,6 +42,7 @@ def render(plan: Plan, options: RenderOptions) -> str:
     lines = [_comment(f"tfdoctor's plan for {plan.python or 'this machine'}.")]
     lines += [_comment(r"Run it in PowerShell (.\FILE.ps1); its variables are then set there.")]
     lines += [_comment(f"{cause}: {summary}") for cause, summary in plan.reasons.items()]
+    lines += map(_comment, comment_lines(plan.confirmation))
     lines += ["", "$tfdoctor_fix = {"]
     job = job_for(plan)
     if job:

@@ -18,6 +18,7 @@ from tfdoctor.fix.plan import (
     WriteFile,
 )
 from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.plan.confirmation import comment_lines
 from tfdoctor.output.plan.wording import ABOUT_THE_PROGRAM, ABOUT_THE_TRANSACTION, heading
 
 # Switched off: following sourced files, warnings about $, ~ or \ that are quoted on purpose, a
@@ -39,6 +40,7 @@ def render(plan: Plan, options: RenderOptions) -> str:
     lines = [SHEBANG, comment(f"tfdoctor's plan for {plan.python or 'this machine'}.")]
     lines += [comment("Source it (. ./FILE), so that its variables reach your shell.")]
     lines += [comment(f"{cause}: {summary}") for cause, summary in plan.reasons.items()]
+    lines += map(comment, comment_lines(plan.confirmation))
     lines += ["", "tfdoctor_fix() {"]
     job = job_for(plan)
     if job:

@@ -4,6 +4,7 @@ from tfdoctor.core.wording import printable
 from tfdoctor.fix.plan import Plan
 from tfdoctor.output.layout import Layout
 from tfdoctor.output.options import RenderOptions
+from tfdoctor.output.plan.confirmation import details, headline
 from tfdoctor.output.plan.shells import commands, lasting_lines
 from tfdoctor.output.plan.wording import heading
 
@@ -15,7 +16,7 @@ _HOW_ON_WINDOWS = (
 
 def render(plan: Plan, options: RenderOptions) -> str:
     text = laid_out(plan, options.layout)
-    if options.same_target is not None and plan.runnable:
+    if options.same_target is not None and plan.runnable and not plan.is_refused:
         text += (_HOW_ON_WINDOWS if plan.for_windows else _HOW).format(
             printable(options.same_target)
         )
@@ -45,4 +46,8 @@ def laid_out(plan: Plan, layout: Layout) -> str:
         lines += [f"     {printable(line)}" for line in commands(plan, step)]
         if lasting := lasting_lines(plan, step):
             lines += ["   to make it permanent:", *(f"     {printable(line)}" for line in lasting)]
+    if plan.confirmation:
+        lines += ["", *layout.wrap(headline(plan.confirmation))]
+        for label, text in details(plan.confirmation):
+            lines += layout.wrap(text, f"   {label + ':':<10}", " " * 13)
     return "\n".join(lines) + "\n"

@@ -1,0 +1,1 @@
+"""Asks the installers what a plan would do, without changing the environment."""
