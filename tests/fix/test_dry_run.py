@@ -26,7 +26,7 @@ from tfdoctor.collect.probe import ProbeOptions, ProbeRun
 from tfdoctor.core.remedies import CondaInstall, Install, Link, NewEnvironment, Remove
 from tfdoctor.core.wording import MIB
 from tfdoctor.fix.confirmation import Change
-from tfdoctor.fix.dry_run import conda, pip, running, uv
+from tfdoctor.fix.dry_run import conda, mamba_channel, pip, running, uv
 from tfdoctor.fix.dry_run.answers import NO_INDEX, NoAnswer, Refusal
 from tfdoctor.fix.dry_run.confirming import confirmed
 from tfdoctor.fix.dry_run.sizes import Sizes
@@ -294,7 +294,7 @@ def _conda_record(name, version, *depends):
     "name",
     ["micromamba", *(pytest.param(name, marks=pytest.mark.heavy) for name in ("mamba", "conda"))],
 )
-def test_conda_confirms_refuses_and_survives_a_dead_channel(name, tmp_path):
+def test_conda_confirms_refuses_and_survives_a_dead_channel(name, tmp_path, monkeypatch):
     program = shutil.which(name) if name == "micromamba" else tool(name)
     if program is None:
         pytest.skip("micromamba is not installed")
@@ -333,6 +333,10 @@ def test_conda_confirms_refuses_and_survives_a_dead_channel(name, tmp_path):
         index.status = 401
         locked_out = ask("core=2", cache="second")
         assert (locked_out.status, PASSWORD in locked_out.reason) == ("unconfirmed", False)
+        if name != "conda":  # which has a time limit of its own
+            monkeypatch.setattr(mamba_channel, "SECONDS_FOR_AN_INDEX", 0.2)
+            index.is_silent = True
+            assert ask("core=2", cache="second").reason == NO_INDEX
     assert contents_of(prefix) == before
 
 

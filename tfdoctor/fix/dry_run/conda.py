@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import msgspec
 
 from tfdoctor.fix.confirmation import Change
 from tfdoctor.fix.dry_run.answers import NO_INDEX, NoAnswer, Refusal, Resolution, total
+from tfdoctor.fix.dry_run.mamba_channel import is_silent
 from tfdoctor.fix.dry_run.running import SECONDS_FOR_AN_INDEX, QuietRunner
 
 _IMPATIENT = {
@@ -56,6 +58,9 @@ class _Answer(msgspec.Struct):
 def resolve_with_conda(
     words: Sequence[str], variables: Mapping[str, str], runner: QuietRunner
 ) -> Resolution:
+    program, channel = words[0], words[words.index("--channel") + 1]
+    if Path(program).stem.endswith("mamba") and is_silent(program, channel, runner):
+        raise NoAnswer(NO_INDEX)
     settings = {**runner.variables, **variables, **_IMPATIENT}
     return resolution_in(runner.finish([*words, "--dry-run", "--json"], settings, False).printed)
 
