@@ -304,6 +304,12 @@ def driver_too_old(snapshot: Snapshot) -> Iterator[Finding]:
     unsupported = too_old_for(snapshot, build)
     if unsupported and (upgrade is None or len(unsupported) == len(relevant_gpus(snapshot))):
         raise Skip("gpu-too-old comes first")  # only another release helps, and it suits the driver
+    if upgrade:
+        older = (
+            [upgrade, *(r for r in older if r.alternative)]
+            if no_release_fits
+            else [*older, upgrade]
+        )
     supports = f"driver: {machine.driver}"
     if driver.version:
         supports += f", for CUDA up to {driver.version}"
@@ -311,7 +317,7 @@ def driver_too_old(snapshot: Snapshot) -> Iterator[Finding]:
         "driver-too-old",
         f"{build.name} uses CUDA {cuda}, which needs driver {least or 'of that CUDA'} or later",
         [supports],
-        older if upgrade is None else [upgrade] if no_release_fits else [*older, upgrade],
+        older,
         effect="first-use-fails" if driver.init == 0 else "no-gpus",
     )
 

@@ -63,7 +63,7 @@ def gpu_too_new(snapshot: Snapshot) -> Iterator[Finding]:
         return
     capability = new[-1].capability or ""
     fails = targets.fit(capability) != "ptx" or ptx_is_known_to_fail(build.version, capability)
-    best = choose(Machine.of(snapshot))
+    best = choose(Machine.of(snapshot).without_pins())
     remedies = install_tensorflow(snapshot, keep_version=False)
     if isinstance(best, Choice) and best.caveats:
         elsewhere = (

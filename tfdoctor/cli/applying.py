@@ -47,6 +47,11 @@ class Application:
         show(self.plan, "text", None, stream=sys.stderr)
         job, result = job_for(self.plan), Result()
         must_go_back = unfinished is not None and unfinished.has_changed_files
+        if self.plan.is_refused:
+            job, result = (
+                None,
+                Result(failure="The installer refuses the plan. Nothing was changed."),
+            )
         if (job or must_go_back) and not (yes or _confirmed()):
             say("Nothing was changed.")
             return self.report.exit_status(fail_on)

@@ -124,12 +124,14 @@ class _DryRun:
         try:
             chosen = installer.choose(operation["requirements"], options)
         except Refusal as refusal:
-            if is_open:
+            if is_open or operation["trial"]:
                 raise NoAnswer(
                     f"the fix must first find out which packages to change. For the likeliest "
                     f"ones, {installer.name} says: {refusal}"
                 ) from None
             raise
+        if operation["trial"]:
+            self._notes.append("the fix tries this version first, and others if its trial fails")
         if is_open:
             self._notes.append("the fix first tries which packages matter, so the list may change")
         if again := [pin for pin in operation["again"] if name_in(pin) not in chosen]:

@@ -36,7 +36,7 @@ def build_report(
     needs_check = has_failed or any(f.id == "cpu-fallback" for f in findings)
     return Report(
         headline=_headline(outcome),
-        verdict=Verdict(imports, 0 if imports is False else first.gpus, "observed"),
+        verdict=Verdict(imports, 0 if imports is False else first.gpus, "observed", _fits(outcome)),
         findings=findings,
         checks=tuple(
             _check(name, outcome, baseline, findings) for name in _CHECKS if selection.wants(name)
@@ -45,6 +45,12 @@ def build_report(
         next_step="For the cause and the cure: tfdoctor check" if needs_check else "",
         extra={"benchmark": [asdict(result) for result in outcome.results]},
     )
+
+
+def _fits(outcome: Outcome) -> bool | None:
+    """Saving is not tried here, so only a failure says anything."""
+    run = outcome.fits[PLAIN].run if PLAIN in outcome.fits else None
+    return False if run and run.state == "failed" else None
 
 
 def _headline(outcome: Outcome) -> str:
