@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.logs.samples import CUDNN
+from tests.logs.samples import CUDNN, SITE, traceback
 from tests.support.cli import assert_refused, faults, report_of, tfdoctor
 
 NOTICE = "I port.cc:153] oneDNN custom operations are on.\n"
@@ -22,7 +22,30 @@ def test_the_text_report_names_the_cause_and_quotes_its_line(log):
     assert done.returncode == 1
     assert done.stdout.startswith("The cause is cudnn-version-mismatch.\n")
     assert "line 2    Loaded runtime CuDNN library" in done.stdout
-    assert "info[onednn-notice]" in done.stdout
+    assert "\nHarmless: onednn-notice\n" in done.stdout
+    assert "info[" not in done.stdout
+
+
+def test_harmless_messages_are_explained_when_nothing_failed():
+    assert "info[onednn-notice]" in tfdoctor("explain", "-", input=NOTICE).stdout
+    failed = tfdoctor("explain", "-", input=NOTICE + "KeyError: 'x'\n").stdout
+    assert "\nHarmless: onednn-notice\n" in failed
+
+
+def test_an_unknown_error_comes_with_the_users_line_and_the_package_that_raised():
+    log = traceback("ValueError: no such column", "/home/ana/train.py", f"{SITE}/pandas/frame.py")
+    report = report_of("explain", "-", input=log)
+    assert report["findings"] == []
+    assert report["unexplained"] == {
+        "message": "ValueError: no such column",
+        "line": 6,
+        "location": "/home/ana/train.py:10",
+        "package": "pandas",
+        "raised_at": f"{SITE}/pandas/frame.py:11",
+    }
+    text = tfdoctor("explain", "-", input=log).stdout
+    assert "Your code    /home/ana/train.py:10" in text
+    assert "Raised in    pandas" in text
 
 
 def test_gzip_is_read_from_standard_input(log):

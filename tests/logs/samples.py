@@ -13,6 +13,16 @@ CUDNN = "Loaded runtime CuDNN library: 8.2.1 but source was compiled with: 8.9.4
 CUDNN_SUMMARY = "cuDNN 8.2.1 loads, but this TensorFlow needs 8.9 or a later 8.x"
 
 
+SITE = "/srv/env/lib/python3.11/site-packages"
+
+
+def traceback(error, *paths):
+    frames = (
+        f'  File "{path}", line {n}, in run\n    step()\n' for n, path in enumerate(paths, 10)
+    )
+    return f"Traceback (most recent call last):\n{''.join(frames)}{error}\n"
+
+
 def ids(log):
     return [finding.id for finding in explain_text(log)]
 

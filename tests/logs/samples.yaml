@@ -2,6 +2,9 @@
 # the messages that TensorFlow and its neighbours print. Every signature needs one.
 
 cuda-library-missing:
+  - |
+    I cuda_dnn.cc:384] Loaded cuDNN version 8400
+    Process finished with exit code -1073740791 (0xC0000409)
   - "Failed precondition: could not dlopen DSO: libcudnn.so.6; dlerror: libcudnn.so.6: cannot open shared object file"
   - "ImportError: libcusolver.so.9.0: cannot open shared object file: No such file or directory"
   - "ImportError: Could not find 'cudart64_100.dll'. TensorFlow requires that this DLL be installed"
@@ -27,6 +30,7 @@ cuda-library-missing:
     Registered kernels:
       device='GPU'; T in [DT_HALF]
 cuda-library-broken:
+  - "ImportError: /v/libcusparse.so.12: undefined symbol: __nvJitLinkAddData_12_1, version libnvJitLink.so.12"
   - |
     W dso_loader.cc:64] Could not load dynamic library 'libcufft.so.10'; dlerror: /opt/cuda/libcufft.so.10: file too short
     W gpu_device.cc:1850] Cannot dlopen some GPU libraries.
@@ -89,6 +93,7 @@ driver-too-old:
     E cuda_dnn.cc:373] Could not create cudnn handle: CUDNN_STATUS_NOT_INITIALIZED
     E cuda_dnn.cc:381] Possibly insufficient driver version: 390.48.0
 driver-library-mismatch:
+  - "ImportError: libnvidia-fatbinaryloader.so.390.48: cannot open shared object file"
   - |
     E cuda_platform.cc:57] failed call to cuInit: CUDA_ERROR_NO_DEVICE: no CUDA-capable device is detected
     I cuda_diagnostics.cc:194] kernel reported version is: 570.86.15
@@ -101,6 +106,8 @@ driver-not-loaded:
     I cuda_diagnostics.cc:156] kernel driver does not appear to be running on this host (login2)
   - "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver."
 driver-library-not-visible:
+  - "E cuda_platform.cc:51] failed call to cuInit: INTERNAL: CUDA error: Failed call to cuInit: CUDA_ERROR_NOT_FOUND: named symbol not found"
+  - "docker: Error response from daemon: could not select device driver \"\" with capabilities: [[gpu]]."
   - |
     W dso_loader.cc:64] Could not load dynamic library 'libcuda.so.1'; dlerror: libcuda.so.1: cannot open shared object file
     I cuda_diagnostics.cc:163] no NVIDIA GPU device is present: /dev/nvidia0 does not exist
@@ -126,6 +133,7 @@ driver-init-failed:
 fabric-manager-not-ready:
   - "E cuda_driver.cc:282] failed call to cuInit: CUDA_ERROR_SYSTEM_NOT_READY: system not yet initialized"
 gpu-access-denied:
+  - "Failed to initialize NVML: Unknown Error"
   - "Failed to initialize NVML: Insufficient Permissions"
 gpu-hardware-fault:
   - "F gpu_event_mgr.cc:221] Error polling for event status: CUDA_ERROR_ECC_UNCORRECTABLE"
@@ -138,6 +146,8 @@ gpu-hidden-by-env:
     E cuda_driver.cc:271] failed call to cuInit: CUDA_ERROR_NO_DEVICE: no CUDA-capable device is detected
     I cuda_diagnostics.cc:310] kernel version seems to match DSO: 580.65.6
 gpu-too-new:
+  - "ptxas fatal : Program with .target 'sm_90a' cannot be compiled to future architecture"
+  - "InternalError: Blas xGEMMBatched launch failed : a.shape=[8,64,64], b.shape=[8,64,32]"
   - |
     name: GeForce RTX 3070 major: 8 minor: 6 memoryClockRate(GHz): 1.7
     I dso_loader.cc:44] Successfully opened dynamic library libcudart.so.10.0
@@ -181,6 +191,8 @@ tensorflow-shadowed:
   - "ModuleNotFoundError: No module named 'tensorflow.python'; 'tensorflow' is not a package"
   - "AttributeError: partially initialized module 'tensorflow' has no attribute 'keras'"
 conflicting-tensorflow-installs:
+  - "ImportError: /v/site-packages/tensorflow/python/_pywrap_tensorflow_internal.so: undefined symbol: _ZNK10tensorflow8OpKernel4nameEv"
+  - "ValueError: Duplicate plugins for name scalars"
   - "NotFoundError: /srv/env/tensorflow/core/kernels/libtfkernel_sobol_op.so: undefined symbol: _ZN10tensorflow8OpKernel"
 install-corrupted:
   - "ModuleNotFoundError: No module named 'tensorflow.python.tools'"
@@ -201,6 +213,23 @@ windows-gpu-unsupported:
     ERROR: No matching distribution found for nvidia-nccl-cu12==2.21.5; extra == "and-cuda"
   - "ERROR: Could not find a version that satisfies the requirement nvidia-nccl-cu12==2.23.4 (from versions: 0.0.1.dev5)"
 python-version-unsupported:
+  - "ERROR: Could not find a version that satisfies the requirement tensorflow-addons (from versions: none)"
+  - "ERROR: Could not find a version that satisfies the requirement tensorflow-text==2.3.0 (from versions: 2.12.0, 2.12.1)"
+  - |
+    error: No solution found when resolving dependencies
+      cause: Because h5py==2.10.0 has no wheels with a matching Python ABI tag (e.g., `cp311`)
+  - |
+    Could not solve for environment specs
+    The following packages are incompatible
+    └─ h5py 2.10.0 would require
+       └─ python_abi =3.8 *_cp38, which conflicts with any installable versions previously reported.
+  - |
+    UnsatisfiableError: The following specifications were found
+    to be incompatible with the existing python installation in your environment:
+  - |
+    File "/usr/lib/python3.9/typing.py", line 215, in _remove_dups_flatten
+    TypeError: unhashable type: 'list'
+  - "ImportError: DLL load failed while importing _pywrap_tensorflow_internal: %1 is not a valid Win32 application."
   - "Distribution `tensorflow==2.18.0` can't be installed because it doesn't have a source distribution or wheel for the current platform"
   - "Unable to find installation candidates for tensorflow (2.14.1)"
   - |
@@ -218,6 +247,9 @@ tensorflow-gpu-package-removed:
     InvalidRequirement: Expected end or semicolon (after name and no valid version specifier)
         python_version>"3.7"
 numpy-abi-mismatch:
+  - |
+    weights = pickle.load(file)
+    ModuleNotFoundError: No module named 'numpy._core'
   - "AttributeError: module 'numpy' has no attribute 'dtypes'"
   - "AttributeError: module 'numpy' has no attribute 'bool8'"
   - |
@@ -230,12 +262,20 @@ numpy-alias-removed:
   - "AttributeError: module 'numpy' has no attribute 'bool'."
   - "dtypes.py:513: FutureWarning: In the future `np.object` will be defined as the corresponding NumPy scalar."
 protobuf-version-mismatch:
+  - "[libprotobuf FATAL google/protobuf/message_lite.cc:353] CHECK failed: size"
   - "TypeError: MessageToDict() got an unexpected keyword argument 'including_default_value_fields'"
   - "TypeError: Descriptors cannot be created directly."
   - "AttributeError: 'MessageFactory' object has no attribute 'GetPrototype'"
   - "ImportError: cannot import name 'runtime_version' from 'google.protobuf' (/srv/env/google/protobuf/__init__.py)"
   - "[libprotobuf FATAL common.cc:61] This program requires version 3.8.0 of the Protocol Buffer runtime library, but the installed version is 3.6.1."
 keras-version-mismatch:
+  - "TypeError: Error when deserializing class 'InputLayer': Unrecognized keyword arguments: ['optional']"
+  - "ValueError: decay is deprecated in the new Keras optimizer, please check the docstring"
+  - "AttributeError: module 'tensorflow.python.distribute.input_lib' has no attribute 'DistributedDatasetInterface'"
+  - "AttributeError: The layer encoder has never been called and thus has no defined output."
+  - |
+    if self._tfll_keras_version == "keras_3":
+    RecursionError: maximum recursion depth exceeded in comparison
   - "AttributeError: `conv2d` is not available with Keras 3."
   - "ValueError: Argument(s) not recognized: {'lr': 0.01}"
   - "TypeError: TensorFlowTrainer.fit() got an unexpected keyword argument 'use_multiprocessing'"
@@ -247,16 +287,38 @@ keras-version-mismatch:
   - "TypeError: Could not deserialize class 'Functional' because its parent module keras.src.engine.functional cannot be imported."
   - "ValueError: A KerasTensor cannot be used as input to a TensorFlow function."
 addon-version-mismatch:
+  - "ImportError: /v/site-packages/reverb/libreverb.so: undefined symbol: _ZN10tensorflow6TensorC1Ev"
   - "ImportError: /env/warp/_warp_ops.so: undefined symbol: _ZN10tensorflow8OpKernelD2Ev"
   - "NotFoundError: /srv/env/tensorflow_addons/custom_ops/image/_distort_image_ops.so: undefined symbol: _ZN3tsl6StatusC1E"
   - "ImportError: This version of TensorFlow Probability requires TensorFlow version >= 2.18; Detected an installation of version 2.15.1."
   - "UserWarning: The versions of TensorFlow you are currently using is 2.9.3 and is not supported."
 metal-plugin-mismatch:
+  - |
+    Metal device set to: Apple M2
+    NotFoundError: could not find registered platform with id: 0x1057c3a20
+  - "NotFoundError: could not find registered platform with id: 0x1057c3a20"
+  - "-[MPSGraph randomTensorWithShape:name:]: unrecognized selector sent to instance 0x6000"
+  - |
+    Metal device set to: Apple M1
+    InvalidArgumentError: Multiple OpKernel registrations match NodeDef at the same priority
   - "NotFoundError: dlopen(/Users/kim/env/tensorflow-plugins/libmetal_plugin.dylib, 0x0006): Library not loaded: @rpath/_pywrap_tensorflow_internal.so"
   - "NotFoundError: dlopen(/Users/kim/env/tensorflow-plugins/libmetal_plugin.dylib, 0x0006): symbol not found in flat namespace '_TF_GetInputPropertiesList'"
 native-protobuf-clash:
   - "[mutex.cc : 452] RAW: Lock blocking 0x600003a1c0d8   @"
 dependency-conflict:
+  - |
+    ERROR: Cannot install a==1 and b==2 because these package versions have conflicting dependencies.
+    The conflict is caused by:
+        The user requested b==2
+        a 1 depends on b<2
+  - |
+    config = json.loads(model_config.decode('utf-8'))
+    AttributeError: 'str' object has no attribute 'decode'
+  - "NotImplementedError: Cannot convert a symbolic Tensor (gru/strided_slice:0) to a numpy array."
+  - "TypeError: this __dict__ descriptor does not support '_DictWrapper' objects"
+  - "WARNING: AutoGraph could not transform <function f>. Cause: module 'gast' has no attribute 'Index'"
+  - "ValueError: JAX requires ml_dtypes version 0.5 or newer; installed version is 0.3.2."
+  - "ImportError: cannot import name 'TypeAliasType' from 'typing_extensions' (/v/typing_extensions.py)"
   - "tensorflow 2.15.1 requires ml-dtypes~=0.3.1, but you have ml-dtypes 0.5.1 which is incompatible."
 
 dependency-too-new:
@@ -266,11 +328,18 @@ libstdcxx-too-old:
   - "ImportError: /usr/lib64/libstdc++.so.6: version `CXXABI_1.3.11' not found (required by libtensorflow_cc.so.2)"
   - "ImportError: /lib64/libm.so.6: version `GLIBC_2.27' not found (required by libtensorflow_framework.so.2)"
 cpu-lacks-avx:
+  - |
+    ImportError: DLL load failed: A dynamic link library (DLL) initialization routine failed.
+    Failed to load the native TensorFlow runtime.
+  - |
+    ImportError: DLL load failed with error code -1073741795
+    Failed to load the native TensorFlow runtime.
   - "Process finished with exit code 132 (interrupted by signal 4:SIGILL)"
   - "F cpu_feature_guard.cc:38] The TensorFlow library was compiled to use SSE4.2 instructions, but these aren't available on your machine."
   - "Illegal instruction (core dumped)"
   - "job.sh: line 4:  812 Illegal instruction     python train.py"
 x86-build-on-arm:
+  - "ImportError: dlopen(/v/grpc/cygrpc.so, 2): no suitable image found. mach-o, but wrong architecture"
   - "tried: '/env/tensorflow/libtensorflow_cc.2.dylib' (mach-o file, but is an incompatible architecture (have 'x86_64', need 'arm64'))"
   - "qemu: uncaught target signal 4 (Illegal instruction) - core dumped"
   - |
@@ -278,6 +347,7 @@ x86-build-on-arm:
     The TensorFlow library was compiled to use FMA instructions, but these aren't available on your machine.
   - "zsh: illegal hardware instruction  python train.py"
 msvc-runtime-missing:
+  - "File \"C:\\Py\\Lib\\site-packages\\tensorflow\\a.py\"\nImportError: No module named '_pywrap_tensorflow_internal'"
   - "ImportError: Could not find the DLL(s) 'msvcp140_1.dll'. TensorFlow requires that these DLLs be installed"
   - "ImportError: DLL load failed while importing _pywrap_tensorflow_internal: Das angegebene Modul wurde nicht gefunden."
   - |
@@ -310,11 +380,12 @@ gpu-held-by-other-process:
     Created device /device:GPU:0 with 590 MB memory:  -> device: 0, name: NVIDIA A30, compute capability: 8.0
     ResourceExhaustedError: OOM when allocating tensor with shape[4096,4096] and type float on /job:localhost/device:GPU:0 by allocator GPU_0_bfc
   - "InternalError: failed call to cuDevicePrimaryCtxRetain: CUDA_ERROR_OUT_OF_MEMORY: out of memory; total memory reported: 16945512448"
-  - "InternalError: cudaSetDevice() on GPU:0 failed. Status: all CUDA-capable devices are busy or unavailable"
+  - "InternalError: Failed to create session."
   - |
     totalMemory: 15.75GiB freeMemory: 412.19MiB
     ResourceExhaustedError: OOM when allocating tensor with shape[4096,4096] and type float on /job:localhost/replica:0/task:0/device:GPU:0 by allocator GPU_0_bfc
 gpu-memory-preallocated:
+  - "Could not create cudnn handle: CUDNN_STATUS_NOT_INITIALIZED\nMemory usage: 6291456 bytes free, 8361738240 bytes total.\nPossibly insufficient driver version: 550.54.14"
   - |
     name: GeForce RTX 2070 major: 7 minor: 5 memoryClockRate(GHz): 1.7
     I dso_loader.cc:44] Successfully opened dynamic library libcudart.so.10.0
@@ -348,6 +419,7 @@ graph-growth:
   - "RuntimeError: Graph is finalized and cannot be modified."
   - "ValueError: GraphDef cannot be larger than 2GB."
 oversized-tensor:
+  - "F gpu_launch_config.h:129] Check failed: work_element_count > 0 (-1879048192 vs. 0)"
   - "ValueError: Cannot create a tensor proto whose content is larger than 2GB."
 function-retracing:
   - "WARNING:tensorflow:6 out of the last 6 calls to <function train_step at 0x7f3c1c0e5b80> triggered tf.function retracing."
@@ -372,6 +444,7 @@ cuda-init-before-fork:
     Registered kernels:
       device='GPU'
 tf1-code-on-tf2:
+  - "AttributeError: module 'tensorflow' has no attribute 'estimator'"
   - "AttributeError: module 'tensorflow' has no attribute 'matrix_band_part'"
   - "AttributeError: module 'tensorflow' has no attribute 'VERSION'"
   - "AttributeError: module 'tensorflow_core._api.v2.train' has no attribute 'shuffle_batch'"
@@ -381,6 +454,92 @@ tf1-code-on-tf2:
   - "AttributeError: module 'tensorflow._api.v2.train' has no attribute 'AdamOptimizer'"
   - "RuntimeError: tf.placeholder() is not compatible with eager execution."
 
+mixed-conda-channels:
+  - "ImportError: /opt/c/lib/python3.9/site-packages/tensorflow/python/_pywrap_tfe.so: undefined symbol: _ZN4absl12lts_202103245Mutex4LockEv"
+saved-model-version-mismatch:
+  - |
+    code = marshal.loads(raw_code)
+    ValueError: bad marshal data (unknown type code)
+  - "InvalidArgumentError: NodeDef mentions attr 'dilations' not in Op<name=Conv2D>"
+operation-not-registered:
+  - "NotFoundError: Op type not registered 'CaseFoldUTF8' in binary running on box. Make sure the Op"
+file-locking-unsupported:
+  - "OSError: Unable to create file (unable to lock file, errno = 37, error message = 'No locks available')"
+disk-full:
+  - "ERROR: Could not install packages due to an OSError: [Errno 28] No space left on device"
+requirement-unavailable:
+  - "ERROR: Could not find a version that satisfies the requirement six==9 (from versions: 1.0.0, 1.17.0)"
+  - "ERROR: No matching distribution found for tensorflow-addons"
+  - |
+    error: No solution found when resolving dependencies
+      cause: Because there is no version of six==9 and you require six==9, we can conclude
+  - |
+    PackagesNotFoundError: The following packages are not available from current channels:
+
+      - six=9
+  - |
+    Encountered problems while solving:
+      - nothing provides __cuda needed by tensorflow-2.17.0-cuda120py311_0
+  - |
+    error libmamba Could not solve for environment specs
+      The following package could not be installed
+      └─ six =9 * does not exist (perhaps a typo or a missing channel).
+package-build-failed:
+  - |
+    Collecting cupsy
+      cupsy.c:3:10: fatal error: cups/http.h: No such file or directory
+      ERROR: Failed building wheel for cupsy
+  - |
+    Collecting oldie
+        ModuleNotFoundError: No module named 'pkg_resources'
+    ERROR: Failed to build 'oldie' when getting requirements to build wheel
+package-index-unreachable:
+  - |
+    WARNING: Retrying (Retry(total=0)) after connection broken by 'NewConnectionError('no route')': /simple/tensorflow/
+    ERROR: Could not find a version that satisfies the requirement tensorflow (from versions: none)
+  - "CondaHTTPError: HTTP 000 CONNECTION FAILED for url <https://example.org/repodata.json>"
+python-externally-managed:
+  - "error: externally-managed-environment"
+windows-path-too-long:
+  - "HINT: This error might have occurred since this system does not have Windows Long Path support enabled."
+  - "FileNotFoundError: [Errno 2] No such file or directory: 'D:\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\experiments\\\\a.h5'"
+  - "ERROR: Could not install packages due to an OSError: [Errno 2] No such file or directory: 'C:\\\\Users\\\\ana\\\\PythonSoftwareFoundation.Python.3.11_x\\\\a.h'"
+  - "FileNotFoundError: [WinError 206] The filename or extension is too long"
+locked-memory-limit:
+  - |
+    gpu7:40:91 [1] NCCL WARN Call to ibv_reg_mr failed with error Cannot allocate memory
+    InternalError: NCCL: unhandled system error. Set NCCL_DEBUG=WARN for detail.
+  - "libibverbs: Warning: RLIMIT_MEMLOCK is 32768 bytes."
+pkg-resources-removed:
+  - "ModuleNotFoundError: No module named 'pkg_resources'"
+  - "ImportError: cannot import name 'packaging' from 'pkg_resources' (/v/pkg_resources/__init__.py)"
+foreign-packages-on-path:
+  - |
+    Importing the numpy C-extensions failed.
+    Original error was: No module named 'numpy._core._multiarray_umath'
+  - "ImportError: /opt/ros/lib/python2.7/dist-packages/cv2.so: undefined symbol: PyCObject_Type"
+gpu-exclusive-mode:
+  - "InternalError: cudaSetDevice() on GPU:0 failed. Status: CUDA-capable device(s) is/are busy or unavailable"
+  - "failed to set context: CUDA_ERROR_CONTEXT_ALREADY_IN_USE"
+gpu-watchdog-timeout:
+  - "failed to query event: CUDA_ERROR_LAUNCH_TIMEOUT: the launch timed out and was terminated"
+static-tls-exhausted:
+  - |
+    ImportError: /v/scikit_learn.libs/libgomp-d22c30c5.so.1.0.0: cannot allocate memory in static TLS block
+    ImportError: numpy.core.multiarray failed to import
+executable-stack-refused:
+  - "ImportError: libtensorflow_framework.so.1: cannot enable executable stack as shared object requires: Invalid argument"
+system-library-missing:
+  - "ImportError: libGL.so.1: cannot open shared object file: No such file or directory"
+  - "ImportError: libffi.so.7: cannot open shared object file: No such file or directory"
+gpu-configured-too-late:
+  - "RuntimeError: Physical devices cannot be modified after being initialized"
+graph-optimizer-notice:
+  - "'+ptx85' is not a recognized feature for this target (ignoring feature)"
+pkg-resources-notice:
+  - "UserWarning: pkg_resources is deprecated as an API."
+rocm-library-missing:
+  - "ImportError: librccl.so.1: cannot open shared object file"
 factory-already-registered:
   - "E cuda_blas.cc:1515] Unable to register cuBLAS factory"
 computation-placer-registered:
@@ -425,6 +584,23 @@ cuda-runtime-absent-notice:
 
 # Look-alikes, which must give no error or warning.
 no-fault:
+  - "AttributeError: 'str' object has no attribute 'decode'"
+  - "FileNotFoundError: [Errno 2] No such file or directory: 'C:\\\\data\\\\train.csv'"
+  - "ValueError: bad marshal data (unknown type code)"
+  - |
+    Failed building wheel for wrapt
+      Running setup.py install for wrapt ... done
+    Successfully installed wrapt-1.11.2
+  - "AttributeError: The layer \"net\" has never been called and thus has no defined output shape."
+  - "RecursionError: maximum recursion depth exceeded"
+  - |
+    Exception: no data
+    AssertionError
+  - |
+    OP_REQUIRES failed at lookup.cc:9 : NOT_FOUND: no table
+      [[{{node lookup}}]]
+  - "terminate called after throwing an instance of 'Oops'"
+  - "ERROR: Could not install packages due to an OSError: [Errno 13] Permission denied"
   - |
     Using TensorFlow backend.
     E cuda_dnn.cc:9261] Unable to register cuDNN factory
@@ -439,11 +615,8 @@ no-fault:
   - "I cuda_executor.cc:1899] Failed to get multicast minimum granularity with status: INTERNAL: CUDA error: : UNKNOWN ERROR (303)"
   - "*** WARNING *** You are using ptxas 10.0.130, which is older than 9.2.88."
   - "ModuleNotFoundError: No module named 'tensorflow_hub'"
-  - "ModuleNotFoundError: No module named 'tensorflow.python.keras.layers.recurrent'"
   - "AttributeError: module 'tensorflow' has no attribute 'logit'"
   - "AttributeError: module 'numpy' has no attribute 'integrate'"
-  - "ERROR: Could not find a version that satisfies the requirement tensorflow-metadata (from versions: none)"
-  - "ERROR: No matching distribution found for tensorflow-addons"
   - "ImportError: DLL load failed: cv2 could not be found."
   - "sample 12: The Man Who Was Killed"
   - "Killed time by reading the manual."
@@ -459,7 +632,7 @@ no-fault:
     slurmstepd: error: *** JOB 88 ON gpu3 CANCELLED AT 2025-05-01T10:00:00 DUE TO TIME LIMIT ***
     Killed
   - |
-    gpu7:40:91 [1] NCCL WARN Call to ibv_reg_mr failed
+    gpu7:40:91 [1] NCCL WARN Call to ibv_reg_mr failed with error Bad address
     InternalError: NCCL: unhandled system error. Set NCCL_DEBUG=WARN for detail.
   - |
     OMP: Info #156: KMP_AFFINITY: 16 available OS procs

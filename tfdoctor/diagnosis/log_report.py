@@ -1,5 +1,6 @@
 """The report of `tfdoctor explain`."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 from tfdoctor.core.evidence import Doubt
@@ -7,7 +8,8 @@ from tfdoctor.core.host_names import host_names_in
 from tfdoctor.core.model import Finding, Report, Subject
 from tfdoctor.core.wording import counted, size
 from tfdoctor.diagnosis.selection import Selection
-from tfdoctor.logs.findings import diagnose
+from tfdoctor.logs.failures import Failure, last_failure
+from tfdoctor.logs.findings import diagnose, is_explained
 from tfdoctor.logs.normalize import clean
 from tfdoctor.logs.reading import LogSource
 from tfdoctor.logs.record import Record, in_order
@@ -30,22 +32,25 @@ def explain_file(path: Path, selection: Selection) -> Report:
     runs = scanner.runs()
     found = diagnose(runs, line_numbers=not source.is_notebook)
     shown = selection.among(found)
-    last_failed = next((run for run in runs[::-1] if run.last("failure") or _died(run)), runs[-1])
-    failure = _unquoted_failure(last_failed, found)
-    unexplained = bool(failure) and not _died(last_failed)
+    last_failed = next((run for run in runs[::-1] if last_failure(run) or is_explained(run)), None)
+    failure = _unquoted_failure(last_failed, found) if last_failed else None
+    unexplained = failure if last_failed and not is_explained(last_failed) else None
 
     facts = [("Read", f"{size(length)} of {'cell outputs' if source.is_notebook else 'text'}")]
     if source.cut_short:
         facts.append(("Cut short", "the gzip stream ends early, so the last lines may be missing"))
-    if failure:
-        facts.append(("Unexplained" if unexplained else "Last error", failure))
+    if unexplained:
+        facts += _rows(unexplained)
+    elif failure:
+        facts.append(("Last error", failure.message))
     if len(shown) < len(found):
         facts.append(("Left out", f"{counted(len(found) - len(shown), 'finding')}, as asked"))
     return Report(
-        headline=_headline(_faults(found), _faults(shown), unexplained),
+        headline=_headline(_faults(found), _faults(shown), bool(unexplained)),
         findings=shown,
         facts=tuple(facts),
         next_step=_next_step(_faults(shown)),
+        extra={"unexplained": asdict(unexplained) if unexplained else None},
         subject=Subject(_machines(runs, clean(opening), clean(ending))),
     )
 
@@ -58,23 +63,27 @@ def _machines(runs: list[Record], opening: bytes, ending: bytes) -> tuple[str, .
     return tuple(sorted(host_names_in(b"\n".join(lines).decode(errors="replace"))))
 
 
-def _died(run: Record) -> bool:
-    """Whether a known cause ended it."""
-    return any(root.fatal for root in root_causes(run))
+def _rows(failure: Failure) -> list[tuple[str, str]]:
+    rows = {
+        "Unexplained": failure.message,
+        "Your code": failure.location,
+        "Raised in": failure.package and f"{failure.package}, at {failure.raised_at}",
+    }
+    return [(label, text) for label, text in rows.items() if text]
 
 
 def _faults(findings: tuple[Finding, ...]) -> list[Finding]:
     return [finding for finding in findings if finding.reaches("warning")]
 
 
-def _unquoted_failure(record: Record, findings: tuple[Finding, ...]) -> str:
+def _unquoted_failure(record: Record, findings: tuple[Finding, ...]) -> Failure | None:
     """The last error in the log, unless a finding shows it already."""
-    last = record.last("failure")
-    if not last or any(
-        last.quote[:_ENOUGH_TO_KNOW] in line for f in findings for line in f.evidence
-    ):
-        return ""
-    return last.quote
+    last = last_failure(record)
+    fatal = (signature for root in root_causes(record) for signature in root.fatal)
+    if last is None or any(record.latest[each].line == last.line for each in fatal):
+        return None
+    lines = (line for finding in findings for line in finding.evidence)
+    return None if any(last.message[:_ENOUGH_TO_KNOW] in line for line in lines) else last
 
 
 def _headline(faults: list[Finding], shown: list[Finding], unexplained: bool) -> str:

@@ -130,14 +130,105 @@ arm-host:
 windows:
   - text: [win_amd64, '\AppData\', '\Lib\site-packages\']
 
+metal-plugin:
+  - text: [Metal device set to, "name: METAL", libmetal_plugin, /opt/homebrew/, tensorflow-macos]
+
+hdf5-model:
+  - text:
+      - "attrs['{keras_version|backend}']"
+      - "{model_config|training_config}.decode("
+      - "load_{weights|model}_from_hdf5"
+      - "{hdf5_format|keras/engine/saving}.py"
+
+numpy-imports-itself:
+  - text:
+      - "from numpy.{_|}core._multiarray_umath import"
+      - "Importing the {numpy C-extensions|multiarray numpy extension module} failed"
+      - from . import multiarray
+
+own-symbol-missing:
+  - text:
+      - "-packages/tensorflow{|_core}/{python|core|lite|contrib|libtensorflow}{file:name}:
+        undefined symbol"
+
+generated-code-too-new:
+  - text:
+      - "import name '{runtime_version|builder}' from 'google.protobuf"
+      - Runtime version cannot be older than the linked
+      - "unexpected keyword argument 'serialized_options'"
+      - "no attribute '_internal_create_key'"
+      - "major versions when loading"
+
+generated-code-too-old:
+  - text: ["Descriptors cannot {not |}be created directly"]
+
+keras-loader:
+  - text: ["self._{tfll_|}keras_version", "if self._{tfll_|}initialized"]
+
+early-typing:
+  - text: [in _remove_dups_flatten, in _deduplicate]
+
+gpu-nearly-full:
+  - text: ["Memory usage: ... bytes free,"]
+    exact: "Memory usage: [0-9]{1,8} bytes free"
+
+cudnn-loaded:
+  - text: [Loaded cuDNN version]
+
+other-infiniband-error:
+  - text:
+      - "failed with error {Invalid argument|Bad address|No such|Operation not|Permission denied}"
+
+store-python:
+  - text: [PythonSoftwareFoundation.Python.3]
+
+index-unreachable:
+  - text:
+      - "after connection broken by '{NewConnectionError|SSLError|ProxyError|ConnectTimeoutError}"
+      - "Could not fetch URL ... There was a problem confirming the ssl certificate"
+
+install-succeeded:
+  - text: ["Running setup.py install for {package:name}{done|: finished with status 'done'}"]
+
+model-loading:
+  - text: [in func_load, marshal.loads(raw_code), load_model(, model_from_json(]
+
+resolver-reason:
+  - text: ["The conflict is caused by:", No solution found when resolving]
+  - text: [The following packages are incompatible, The following package could not be installed]
+
+conda-python-conflict:
+  - text: ["would require python{_abi|} ..., which conflicts with any installable versions"]
+  - text: [to be incompatible with the existing python installation]
+
+compiler-error:
+  - text: [".h: No such file or directory", "error: Microsoft Visual C++ {version:version}"]
+
+tensorflow-required:
+  - text: ["the requirement tensorflow{|-cpu|-gpu|-macos|-intel}{pin:requirement} (from"]
+
 # How a program ended, to show when no cause explains it.
 failure:
   - text: ["Error: "]
-    exact: "E(?<=[a-z]E)rror: "
+    exact: "E(?<=[A-Za-z]E)rror: "
+  - text: ["Exception: "]
+    exact: "Exception: "
+  - text: [AssertionError]
+    exact: "A(?<![^\\n]A)ssertionError\\r?$"
   - text: ["Check failed: "]
   - text: [Segmentation fault, "Aborted (core dumped)", "Bus error (core dumped)"]
   - text: [Segmentation fault]
     signal: SIGSEGV
+
+# The same, where no exception follows.
+logged-failure:
+  - text: [OP_REQUIRES failed at]
+    exact: "OP_REQUIRES failed at(?![^\\n]{0,200}(?:OUT_OF_RANGE|Out of range|CANCELLED|Cancelled))"
+  - text: ["Unexpected Event status", "terminate called after throwing", "Fatal Python error"]
+  - text: ["ERROR: Could not install packages due to"]
+
+failed-node:
+  - text: ["[[node "]
 
 # The rest tell one run from the next; see runs.py. A process prints each of these as it starts.
 process-start:

@@ -8,34 +8,32 @@ from dataclasses import replace
 from tfdoctor.core.model import Finding
 from tfdoctor.core.remedies import Advice
 from tfdoctor.core.wording import counted, listed, size
+from tfdoctor.logs.installs import add_absent_package, add_conflict, add_failed_build
 from tfdoctor.logs.numeric_clues import byte_count, gpu_memory, numbers, openmp_threads
-from tfdoctor.logs.quoting import as_text
+from tfdoctor.logs.package_advice import adapt_to_package
+from tfdoctor.logs.quoting import line_around
 from tfdoctor.logs.record import Record
+from tfdoctor.logs.tracebacks import Traceback, traceback_of
 
 _NAMED_WIDTHS = {"float": 4, "double": 8, "half": 2, "bool": 1, "int": 4}
-_FRAME = re.compile(
-    rb'File "([^"\n]{1,300})", line (\d{1,9})|File ([^\s":]{1,300}\.py):(\d{1,9}), in '
-)
-_LIBRARY_CODE = re.compile(rb"(?:site|dist)-packages|[/\\][Ll]ib[/\\]|^<frozen|__autograph_")
-_EXCEPTION = re.compile(rb"\w(?:Error|Exception)[:(][^\n]*\Z")
+_LIBRARY_WITHOUT_ROOM = re.compile(r"(/[^\s:'\"]{1,300}\.so[.\d]{0,20}): cannot allocate")
+_LEAST_IMAGE_RANK = 4
 
 
 def add_details(finding: Finding, record: Record) -> Finding:
-    if finding.scope == "program":
-        finding = replace(finding, location=_user_line(finding, record))
+    if finding.severity == "info":
+        return finding
+    traceback = _traceback(finding, record)
+    if finding.scope == "program" and traceback.users_frame:
+        finding = replace(finding, location=traceback.users_frame.location)
+    finding = adapt_to_package(finding, traceback, record)
     return _DETAILS[finding.id](finding, record) if finding.id in _DETAILS else finding
 
 
-def _user_line(finding: Finding, record: Record) -> str | None:
-    """The last frame of the user's own code in the traceback that ends in this message."""
-    for sighting in record.sightings(finding.id):
-        if _EXCEPTION.search(sighting.before[-200:]):
-            traceback = sighting.before.rpartition(b"Traceback (most recent call last)")[2]
-            for frame in reversed(_FRAME.findall(traceback)):
-                path, line = filter(None, frame)
-                if not _LIBRARY_CODE.search(path):
-                    return as_text(path + b":" + line)
-    return None
+def _traceback(finding: Finding, record: Record) -> Traceback:
+    """The first one that ends in a message of this cause."""
+    tracebacks = map(traceback_of, record.sightings(finding.id))
+    return next((each for each in tracebacks if each.frames), Traceback())
 
 
 def _with(finding: Finding, *evidence: str) -> Finding:
@@ -90,6 +88,11 @@ def _gpu_out_of_memory(finding: Finding, record: Record) -> Finding:
             " data: batch it the same way, or pass validation_batch_size to fit."
         )
         finding = _with(finding, "phase: Keras's test function, which validates and evaluates")
+    elif len(shape) >= _LEAST_IMAGE_RANK and shape[0] == 1:
+        cure = (
+            "The batch seems to hold only one sample already. Split the input into tiles or make it"
+            " smaller, or use mixed precision."
+        )
     else:
         return replace(finding, summary=summary) if amount else finding
     return replace(finding, summary=summary, remedies=(Advice(cure, "program"),))
@@ -159,12 +162,25 @@ def _threads(finding: Finding, record: Record) -> Finding:
     return _with(replace(finding, summary=summary), *build)
 
 
+def _static_tls(finding: Finding, record: Record) -> Finding:
+    for seen in record.sightings(finding.id):
+        line = line_around(seen.before, seen.matched, seen.after)
+        if library := _LIBRARY_WITHOUT_ROOM.search(line):
+            cure = f"Load the library first: set LD_PRELOAD to {library[1]} before Python starts."
+            return replace(finding, remedies=(Advice(cure),))
+    return finding
+
+
 _DETAILS: dict[str, Callable[[Finding, Record], Finding]] = {
     "cuda-library-missing": _missing_libraries,
     "cudnn-version-mismatch": _cudnn_versions,
+    "dependency-conflict": add_conflict,
     "gpu-held-by-other-process": _held_gpu,
     "gpu-out-of-memory": _gpu_out_of_memory,
     "host-out-of-memory": _host_memory,
+    "package-build-failed": add_failed_build,
     "pinned-memory-exhausted": _pinned_memory,
+    "requirement-unavailable": add_absent_package,
+    "static-tls-exhausted": _static_tls,
     "thread-oversubscription": _threads,
 }

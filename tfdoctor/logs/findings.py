@@ -1,6 +1,7 @@
 """Turns the causes in a log into findings, which quote the log's lines."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from tfdoctor.core.evidence import Doubt, Quote
 from tfdoctor.core.model import SEVERITIES, Finding
@@ -8,8 +9,10 @@ from tfdoctor.core.remedies import Actor, Advice
 from tfdoctor.core.wording import listed
 from tfdoctor.knowledge.causes import catalogue, finding
 from tfdoctor.logs.details import add_details
+from tfdoctor.logs.disagreements import guess_cause
 from tfdoctor.logs.record import Record, in_order
 from tfdoctor.logs.root_causes import RootCause, root_causes
+from tfdoctor.logs.signatures import FATAL
 from tfdoctor.logs.window import Sighting
 
 _MOST_QUOTES = 6
@@ -18,22 +21,42 @@ _SAME_MESSAGE = 200  # bytes; sightings that are closer than this on one line ar
 
 def diagnose(runs: Sequence[Record], *, line_numbers: bool = False) -> tuple[Finding, ...]:
     """Each run is judged by itself. Among equally severe causes, the latest run's come first."""
-    roots = [(root, run) for run in reversed(runs) for root in root_causes(run)]
-    roots.sort(key=lambda pair: (SEVERITIES.index(pair[0].severity), not pair[0].fatal))
+    causes = [(cause, run) for run in reversed(runs) for cause in _causes_in(run, line_numbers)]
+    causes.sort(key=lambda pair: (SEVERITIES.index(pair[0].severity), not _ended_run(pair[0])))
     found: dict[str, Finding] = {}
-    for root, run in roots:
-        if (name := root.signatures[0].id) not in found:
-            found[name] = add_details(_finding(root, run, line_numbers), run)
+    for cause, run in causes:
+        if isinstance(cause, Finding):
+            found.setdefault(cause.id, cause)
+        elif (name := cause.signatures[0].id) not in found:  # quoting is slow, so it is done once
+            found[name] = add_details(_finding(cause, run, line_numbers), run)
     return tuple(found.values())
+
+
+def is_explained(run: Record) -> bool:
+    """Whether there is a cause, known or guessed, for the end of this run."""
+    return any(map(_ended_run, _causes_in(run, line_numbers=False)))
+
+
+def _causes_in(run: Record, line_numbers: bool) -> Sequence[RootCause | Finding]:
+    """A guess is made only where no signature says what ended the run."""
+    roots, failure = root_causes(run), run.last("failure")
+    if failure is None or any(root.fatal for root in roots) or not (guess := guess_cause(failure)):
+        return roots
+    return [replace(guess, evidence=(_quoted(failure, line_numbers), *guess.evidence)), *roots]
+
+
+def _ended_run(cause: RootCause | Finding) -> bool:
+    return cause.effect in FATAL
+
+
+def _quoted(sighting: Sighting, line_numbers: bool) -> Quote:
+    return Quote(f"{f'line {sighting.line}' if line_numbers else 'log'}: {sighting.quote}")
 
 
 def _finding(root: RootCause, record: Record, line_numbers: bool) -> Finding:
     lead = root.signatures[0]
     cause = catalogue()[lead.id]
-    evidence: list[str] = [
-        Quote(f"{f'line {sighting.line}' if line_numbers else 'log'}: {sighting.quote}")
-        for sighting in _worth_quoting(root, record)
-    ]
+    evidence: list[str] = [_quoted(each, line_numbers) for each in _worth_quoting(root, record)]
     summary = _fill(lead.says, record.seen[lead])
     if lead.could_be:
         summary = summary or f"{cause.title} (likely, but not proved)"
@@ -45,7 +68,13 @@ def _finding(root: RootCause, record: Record, line_numbers: bool) -> Finding:
     actor: Actor = "program" if cause.scope == "program" else "user"
     remedies = [Advice(lead.fix, actor)] if lead.fix else []
     return finding(
-        cause.id, summary, evidence, remedies, severity=root.severity, effect=root.effect
+        cause.id,
+        summary,
+        evidence,
+        remedies,
+        severity=root.severity,
+        why=lead.why,
+        effect=root.effect,
     )
 
 

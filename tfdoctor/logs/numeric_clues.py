@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from tfdoctor.core.wording import MIB
+from tfdoctor.logs.installs import pin_is_for_other_python
 from tfdoctor.logs.record import Record
 
 _AMOUNT = re.compile(r"(\d+(?:\.\d+)?)([kmgt]?)", re.IGNORECASE)
@@ -11,6 +12,9 @@ _LITTLE_SHARE = 0.25
 _LITTLE_FOR_ANY_CARD = 400 * MIB
 _LITTLE_SINCE_VOLTA = 800 * MIB  # the smallest of these cards has 2 GiB
 _PASCAL, _VOLTA, _AMPERE = (6, 0), (7, 0), (8, 0)
+_WINDOWS_PATH = re.compile(rb"\b[A-Za-z]:[\\/][^'\":;]+(?=['\"]|(?<= )[:;]|\xe2)")
+_WRAP = re.compile(rb"\r?\n[ >]*")
+_LONGEST_FOLDER = 247  # on Windows; a file's path may have 259 characters
 _THREADS_PER_CPU = 4  # an MKL build's defaults stay below this
 
 
@@ -70,10 +74,19 @@ def _thread_flood(record: Record) -> bool:
     return counts is not None and counts[0] > _THREADS_PER_CPU * counts[1]
 
 
+def _long_windows_path(record: Record) -> bool:
+    """Python doubles each backslash when it prints a path."""
+    tails = (_WRAP.sub(b"", seen.after) for seen in record.sightings("windows-path-too-long"))
+    paths = (_WINDOWS_PATH.search(tail.replace(b"\\\\", b"\\")) for tail in tails)
+    return any(path and len(path[0]) > _LONGEST_FOLDER for path in paths)
+
+
 MEASURES: dict[str, Callable[[Record], bool]] = {
     "gpu-newer-than-cuda": _gpu_newer_than_cuda,
     "little-gpu-memory": _little_gpu_memory,
+    "long-windows-path": _long_windows_path,
     "old-gpu": _old_gpu,
+    "pin-for-other-python": pin_is_for_other_python,
     "ptxas-misjudged": _ptxas_misjudged,
     "thread-flood": _thread_flood,
 }

@@ -26,6 +26,12 @@ def quote(before: bytes, matched: bytes, after: bytes) -> str:
     return printable(" ".join(text.split()).strip("*>| \ufeff"))
 
 
+def line_around(before: bytes, matched: bytes, after: bytes) -> str:
+    """The match with all that is known of its line."""
+    line = _LINE_BREAK.split(before)[-1] + matched + _LINE_BREAK.split(after)[0]
+    return printable(" ".join(line_as_text(line).split()))
+
+
 def as_text(data: bytes) -> str:
     return printable(line_as_text(data))
 

@@ -107,12 +107,14 @@ class LogScanner:
 
     def _present(self, window: Window) -> Present:
         anchors = _index(self._signatures).find(window.normalized)
+        found = set(anchors)
         present: Present = {}
         for signature in self._signatures:
             for template in signature.templates:
+                if template.anchors and template.anchors.isdisjoint(found):
+                    continue
                 offsets = [at for anchor in template.anchors for at in anchors.get(anchor, ())]
-                if offsets or not template.anchors:
-                    present[signature, template] = min(offsets, default=0), max(offsets, default=0)
+                present[signature, template] = min(offsets, default=0), max(offsets, default=0)
         return present
 
 

@@ -26,6 +26,7 @@ class Signature(Entry, frozen=True, eq=False, dict=True):
     signal: str = ""
     says: str = ""
     note: str = ""
+    why: str = ""
     fix: str = ""
     severity: Severity | None = None
     effect: Effect | None = None

@@ -55,7 +55,8 @@ _KINDS = {
     "cxx-version": r"(?:glibcxx|cxxabi)[\d.]{1,12}",
     "pci-address": r"[0-9a-f:.]{5,16}",
     "requirement": r"(?:\[[a-z-]{1,20}\])?[\d=~!.,]{0,40}(?:rc\d)?",
-    "requirement-text": r"[a-z0-9.,=~!;-]{1,160}?",
+    "word": r"[a-z0-9.,=~!+\[\]-]{1,80}",  # ends a wording, and so ends at the next space
+    "requirement-text": r"[a-z0-9.,=~!;+\[\]-]{1,160}?",
 }
 
 
@@ -75,7 +76,7 @@ class Template:
 
     @cached_property
     def _exact_pattern(self) -> re.Pattern[bytes]:
-        return re.compile(_ITEM_OF_PATTERN.sub(_as_pasted, self.exact).encode(), re.MULTILINE)
+        return as_pasted(self.exact)
 
     def problem(self) -> str | None:
         for part in _PART.findall(self.text):
@@ -107,6 +108,11 @@ class Template:
         """If a value ends the wording: its name, and whether it must be a whole word."""
         named = self.text.endswith("}") and _NAMED.fullmatch(_PART.findall(self.text)[-1][1:-1])
         return (named[1], named[2] == "=") if named else None
+
+
+def as_pasted(pattern: str) -> re.Pattern[bytes]:
+    """The pattern, with its plain characters also matching as a paste may have changed them."""
+    return re.compile(_ITEM_OF_PATTERN.sub(_as_pasted, pattern).encode(), re.MULTILINE)
 
 
 def _as_pasted(item: re.Match[str]) -> str:

@@ -30,3 +30,9 @@
     conda-forge and Anaconda's defaults compile the same libraries in different ways. conda's solver
     accepts a mixture of the two, but the mixture can fail with an undefined symbol.
   fix: Install TensorFlow and its dependencies from one channel, with strict channel priority.
+  signatures:
+    - text: ["undefined symbol: _ZN{|K}{4absl|6google8protobuf|6snappy|4grpc}"]
+      says: TensorFlow was built against another version of a native library than the one that loads
+      needs: [own-symbol-missing]
+      effect: import-fails
+      could_be: [pip-over-conda, conflicting-tensorflow-installs]

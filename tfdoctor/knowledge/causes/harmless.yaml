@@ -192,3 +192,24 @@
         - "Could not load dynamic library '{library:cuda-runtime}'"
       yields_to: [cuda-library-missing, cuda-library-broken, driver-not-loaded,
         driver-library-not-visible]
+
+- id: graph-optimizer-notice
+  scope: environment
+  severity: info
+  title: The messages from the graph optimizer and the compiler are harmless
+  why: >-
+    One optional optimization was skipped or did less than it could. The results do not change.
+  signatures:
+    - text:
+        - Error in PredictCost() for the op
+        - "layout failed: INVALID_ARGUMENT: Size of values 0 does not match size of permutation"
+        - "is not a recognized feature for this target (ignoring feature)"
+        - Registers are spilled to local memory in function
+
+- id: pkg-resources-notice
+  scope: environment
+  severity: info
+  title: The warning that pkg_resources is deprecated is harmless
+  why: The module still works. It is gone from setuptools 82 on, so keep an earlier setuptools.
+  signatures:
+    - text: [pkg_resources is deprecated as an API]

@@ -15,6 +15,7 @@
     - text:
         - "ImportError: {library:cuda-library}: cannot open shared object file"
         - "ImportError: Could not find '{library:cuda-library}'. TensorFlow requires that this DLL"
+        - "ImportError: libcupti.so.{10.0|10.1|11.7|11.8|12|13}: cannot open shared object file"
         - "Library not loaded: @rpath/{libcudart|libcudnn|libcublas}"
       note: &absent-or-unreachable >-
         the log does not show whether the library is missing or only off the search path
@@ -54,6 +55,13 @@
         Put the folder that holds libcuda.so on LD_LIBRARY_PATH. Under WSL2 that is
         /usr/lib/wsl/lib.
       effect: first-use-fails
+    - text: ["exit code -1073740791 (0xC0000409)"]
+      says: The process ended just after cuDNN loaded, most often because zlibwapi.dll is missing
+      needs: [cudnn-loaded]
+      fix: Put a 64-bit zlibwapi.dll in a folder on PATH.
+      effect: first-use-fails
+      yields_to: [memory, cudnn-version-mismatch]
+      could_be: [any other abort]
     - text: [Could not locate zlibwapi.dll]
       says: cuDNN cannot find zlibwapi.dll, which it depends on
       fix: Put a 64-bit zlibwapi.dll in a folder on PATH.
@@ -103,6 +111,10 @@
         - "Could not load library {library:cuda-library}. Error: ... undefined symbol"
       says: "{library} is found, but does not load"
       effect: first-use-fails
+    - text: ["{ImportError|OSError}: ...undefined symbol: {__nvJitLink|cublasLt}"]
+      says: CUDA libraries of two different releases are loaded together
+      fix: Remove other CUDA folders from LD_LIBRARY_PATH, so that all come from one release.
+      effect: import-fails
 
 - id: cudnn-version-mismatch
   scope: environment

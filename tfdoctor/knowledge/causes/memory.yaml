@@ -52,10 +52,13 @@
         - "failed initializing StreamExecutor for CUDA device ordinal ... CUDA_ERROR_OUT_OF_MEMORY"
       says: The GPU was full before TensorFlow had put anything on it
       effect: first-use-fails
-    - text: ["CUDA-capable device{s are|(s) is/are} busy or unavailable",
-        CUDA_ERROR_DEVICE_UNAVAILABLE]
-      says: The GPU is busy, and does not allow a second process
+    - text:
+        - "InternalError: Failed to create session"
+        - "Internal: no supported devices found for platform CUDA"
+      says: TensorFlow could not start on any GPU, most often because another process holds it
       effect: first-use-fails
+      yields_to: [driver]
+      could_be: [gpu-exclusive-mode, driver-too-old]
     - text:
         - "bytes) from device: CUDA_ERROR_OUT_OF_MEMORY"
         - OOM when allocating tensor
@@ -93,7 +96,8 @@
         - "failed to create cublas handle: {CUBLAS_STATUS_NOT_INITIALIZED|the library was not
           initialized|cublas error}"
         - Failed to get convolution algorithm
-        - "Blas {x|S|}GEMM launch failed"
+        - "Blas {x|S|}{GEMM|GEMV} launch failed"
+        - "{Not found|NotFoundError}: No algorithm worked!"
         - Attempting to perform BLAS operation using StreamExecutor without BLAS support
       says: cuDNN or cuBLAS did not start, most often because too little GPU memory is free
       effect: first-use-fails
@@ -196,3 +200,25 @@
       effect: first-use-fails
       could_be: [a fault in the network]
       settled_by: NCCL_DEBUG=WARN
+
+- id: locked-memory-limit
+  scope: environment
+  severity: error
+  title: The limit on locked memory is too low for InfiniBand
+  why: >-
+    NCCL and MPI lock the memory that they hand to the network card, and `ulimit -l` limits how
+    much. A job can have a far lower limit than the login shell.
+  fix: >-
+    Run `ulimit -l unlimited` in the job, or start Docker with --ulimit memlock=-1. If that is
+    refused, ask for the limit to be lifted for jobs. NCCL_IB_DISABLE=1 works without it, but slowly.
+  does_not_work: A larger /dev/shm, or more memory for the job.
+  signatures:
+    - text:
+        - "Call to ibv_{create_qp|create_cq|reg_mr|reg_mr_iova2} failed"
+      says: InfiniBand refused NCCL's request, most often because `ulimit -l` is too low
+      unless: [other-infiniband-error]
+      effect: first-use-fails
+      could_be: [a fault in the network card or its driver]
+      settled_by: ulimit -l
+    - text: ["Warning: RLIMIT_MEMLOCK is", "Please set max locked memory (ulimit -l)"]
+      severity: warning

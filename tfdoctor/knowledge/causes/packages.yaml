@@ -41,6 +41,18 @@
     - text: ["tensorflow/core/kernels/libtfkernel_sobol_op.so: undefined symbol"]
       says: The tensorflow folder holds files of two different builds
       effect: import-fails
+    - text: ["undefined symbol: _ZN{10tensorflow|K10tensorflow|3tsl|15stream_executor}"]
+      says: TensorFlow's own libraries do not fit each other, as if they came from two builds
+      needs: [own-symbol-missing]
+      effect: import-fails
+      could_be: [another libtensorflow on LD_LIBRARY_PATH]
+    - text: ["ValueError: Duplicate plugins for name"]
+      says: Two TensorBoard packages are installed, such as tensorboard and tb-nightly
+      why: Each of them registers the same plugins, and TensorBoard refuses to start.
+      fix: >-
+        Uninstall tensorboard, tb-nightly and tensorflow-tensorboard, delete any ~ensorboard folder
+        in site-packages, and install one tensorboard.
+      effect: first-use-fails
 
 - id: install-corrupted
   scope: environment
@@ -140,6 +152,7 @@
           ...) (from versions: {none|})"
       says: pip finds no TensorFlow at all for this Python and platform
       effect: import-fails
+      yields_to: [package-index-unreachable]
     - text:
         - "satisfies the requirement tensorflow{|-cpu|-gpu|-macos}{==|~=|<=}{release:version}"
         - "No matching distribution found for {package=tensorflow|tensorflow-cpu}"
@@ -150,9 +163,68 @@
         - "tensorflow...whl is not a supported wheel on this platform"
       says: The release that was asked for is not offered for this Python and platform
       effect: import-fails
-      yields_to: [windows-gpu-unsupported, tensorflow-gpu-package-removed]
+      yields_to: [windows-gpu-unsupported, tensorflow-gpu-package-removed,
+        package-index-unreachable]
       could_be: [a release that never existed]
       settled_by: tfdoctor matrix
+    # The rest are for any package.
+    - text: ["satisfies the requirement {requirement:requirement-text} (from ...versions: {none|})"]
+      says: pip finds no release of {requirement} at all for this Python and platform
+      unless: [tensorflow-required]
+      why: &no_wheel >-
+        A compiled package has wheels for only a few versions of Python on a few platforms. Old
+        releases have none for a new Python, and new releases have none for an old one.
+      fix: &other_python >-
+        Choose a release that has a wheel for this Python and platform, or make an environment with
+        a Python that the release supports. The package's list of files shows both.
+      effect: import-fails
+      yields_to: &explained_better [windows-gpu-unsupported, tensorflow-gpu-package-removed,
+        package-index-unreachable]
+      could_be: [a misspelt name]
+      settled_by: pip install -v
+    - text: ["satisfies the requirement {requirement:requirement-text} (from"]
+      says: "{requirement} seems to have no wheel for this Python and platform"
+      needs: [pin-for-other-python]
+      unless: [tensorflow-required]
+      why: *no_wheel
+      fix: *other_python
+      effect: import-fails
+      yields_to: *explained_better
+      could_be: [a release that never existed]
+      settled_by: pip install -v
+    - text:
+        - "Because {requirement:requirement-text} has no wheels with a matching {Python|platform}"
+        - "Distribution `{requirement:requirement-text} @ ...doesn't have a source distribution or
+          wheel"
+        - "does not satisfy Python...and {requirement:requirement-text} depends on Python"
+        - "Package '{requirement:name}' requires a different Python"
+        - "ERROR: {requirement:requirement-text} is not a supported wheel on this platform"
+        - "- package {requirement:name} requires python{_abi|} {3|2|>=3|>=2}"
+      says: "{requirement} has no build for this Python and platform"
+      why: *no_wheel
+      fix: *other_python
+      effect: import-fails
+      yields_to: *explained_better
+    - text:
+        - "would require python{_abi|} ..., which conflicts with any installable versions"
+        - to be incompatible with the existing python installation in your environment
+      says: A package that was asked for seems to have no build for this Python
+      why: *no_wheel
+      fix: *other_python
+      effect: import-fails
+      yields_to: *explained_better
+      could_be: [dependency-conflict]
+      settled_by: conda search --info
+    - text: ["TypeError: unhashable type: 'list'"]
+      says: The typing module of Python 3.9.0 and 3.9.1 has a bug that stops the import
+      needs: [early-typing]
+      why: Those two releases cannot put a Callable with arguments in a Union, as TensorFlow does.
+      fix: Use Python 3.9.2 or later.
+      effect: import-fails
+    - text: ["DLL load failed...%1 is not a valid Win32 application"]
+      says: A DLL is for another kind of CPU, most often because this Python is the 32-bit one
+      effect: import-fails
+      could_be: [a 32-bit DLL on PATH]
 
 - id: tensorflow-gpu-package-removed
   scope: environment
@@ -195,12 +267,18 @@
         - _ARRAY_API not found
         - "ValueError: numpy.{dtype|ndarray|ufunc} size changed"
         - "numpy.{core|_core}.{multiarray|umath|_multiarray_umath} failed to import"
-        - "No module named 'numpy.core._multiarray_umath'"
         - "module 'numpy' has no attribute 'bool8'"
         - module compiled against ABI version
         - "was removed in the NumPy 2.0 release"
         - "Unable to convert function return value to a Python type! The signature was () -> handle"
       effect: import-fails
+      yields_to: [static-tls-exhausted]
+    - text: ["No module named 'numpy.{core._multiarray_umath|_core}"]
+      says: A module or a pickle was probably made with a later NumPy than this one
+      unless: [numpy-imports-itself]
+      fix: Upgrade NumPy within the range that TensorFlow requires, or make the pickle again.
+      effect: import-fails
+      could_be: [foreign-packages-on-path]
     - text:
         - "module compiled against API version {built:name} but this version of numpy is"
         - "module 'numpy' has no attribute 'dtypes'"
@@ -259,8 +337,14 @@
     - text:
         - of the Protocol Buffer runtime library
         - "Couldn't find field google.protobuf."
+        - "Couldn't build proto file into descriptor pool"
+        - "object has no attribute '_CheckCalledFromGeneratedFile'"
+        - "__init__() got an unexpected keyword argument 'syntax'"
         - "Detected {incompatible|mismatched} Protobuf Gencode/Runtime {major |}versions"
       effect: import-fails
+    - text: ["[libprotobuf FATAL", "TypeError: bases must be types"]
+      effect: first-use-fails
+      could_be: [native-protobuf-clash]
 
 - id: keras-version-mismatch
   scope: environment
@@ -285,7 +369,6 @@
         - "is not supported in Keras 3"
         - "Unrecognized keyword arguments passed to {layer:name}:
           ...'{groups|time_major|batch_input_shape}'"
-        - "Unrecognized keyword arguments: ['batch_shape'"
         - "module 'keras._tf_keras.keras...' has no attribute '{__internal__|experimental|legacy}"
         - "No module named
           'keras.{src.|}{engine|saving.legacy|utils.generic_utils|layers.core|__internal__}"
@@ -305,12 +388,76 @@
         - "Argument(s) not recognized: 'lr':"
         - "must end in `.{weights.h5|keras}` (Keras"
         - "Invalid filepath extension for saving. Please add either a `.keras`"
+        - "The filename must end in `.weights.h5`"
+        - "argument is deprecated in Keras 3"
+        - "and this requires tf-keras package"
+        - "Could not locate class '{Functional|Sequential}'"
+        - "Unknown layer: '{TFOpLambda|SlicingOpLambda|TensorFlowOpLayer}"
+        - "because it is not a KerasSaveable subclass"
+        - "add_weight() got multiple values for argument 'shape'"
+        - "ModelCheckpoint.__init__() got an unexpected keyword argument '{period|options}'"
+        - "Argument(s) not recognized: 'decay':"
       effect: first-use-fails
+    - text:
+        - "Unrecognized keyword arguments: ['{batch_shape|optional}'"
+        - "Unknown dtype policy: 'DTypePolicy'"
+        - "Unknown layer: Functional"
+        - "Keyword argument not understood:', '{ragged|groups|keepdims|batch_shape}'"
+        - "__init__() got an unexpected keyword argument 'ragged'"
+        - "Unrecognized keyword arguments passed to {layer:name}: ...'quantization_config'"
+      says: The model was saved by a later Keras than the one that loads it
+      why: A saved model names each layer's settings, and an earlier Keras does not know all of them.
+      fix: >-
+        Load it with the Keras that saved it, or a later one. Or build the model from its code, and
+        load only the weights.
+      effect: first-use-fails
+    - text:
+        - "decay is deprecated in the new Keras optimizer"
+        - "or use legacy optimizer `tf.keras.optimizers.legacy"
+        - "you're using the legacy optimizer `tf.keras.optimizers.legacy"
+        - "'{Adam|SGD|RMSprop|Adadelta|Nadam}' object has no attribute 'get_updates'"
+      says: The code was written for the optimizers that Keras had before 2.11
+      why: Keras 2.11 replaced its optimizers, and Keras 3 has dropped the earlier ones.
+      fix: >-
+        Use the class in tf.keras.optimizers.legacy. From TensorFlow 2.16 on, also install tf-keras
+        and set TF_USE_LEGACY_KERAS=1.
+      effect: first-use-fails
+    - text:
+        - "input_lib' has no attribute 'DistributedDatasetInterface'"
+        - "must be an instance of class Layer. {Found|Received}: ...<{keras|tensorflow.python}"
+        - "'Node' object has no attribute 'output_masks'"
+      says: The program mixes two copies of Keras
+      why: keras, tf_keras and tensorflow.python.keras are separate, and reject each other's objects.
+      fix: Import every layer, model and optimizer from tensorflow.keras.
+      effect: first-use-fails
+    - text: ["has never been called and thus has no defined {input|output}."]
+      says: The code reads a model's input or output, probably in a way that only Keras 2 allows
+      fix: >-
+        Use model.inputs, or call the model on a keras.Input first. To run the code unchanged,
+        install tf-keras and set TF_USE_LEGACY_KERAS=1, or use TensorFlow 2.15.
+      effect: first-use-fails
+      could_be: [a model that was never built]
+    - text: ["RecursionError: maximum recursion depth exceeded"]
+      says: TensorFlow cannot load Keras, probably because it is not the release that belongs to it
+      needs: [keras-loader]
+      fix: Install the keras that TensorFlow requires, and tf-keras of TensorFlow's minor version.
+      effect: first-use-fails
+      could_be: [a damaged install]
     - text:
         - "Only instances of `keras.Layer` can be added"
         - "Could not interpret optimizer identifier: <{keras|tf_keras|tensorflow.python.keras}."
         - A KerasTensor cannot be used as input to a TensorFlow function
         - "Could not locate function '{mse|mae}'. Make sure custom classes"
+        - "ValueError: Unrecognized keyword arguments passed to"
+        - Only input tensors may be passed as positional arguments
+        - "must be a string and cannot contain character `/`"
+        - "<class 'keras.src.backend.common.keras_tensor.KerasTensor'> is not allowed"
+        - "variables, but received 0 variables during loading"
+        - "'{Sequential|Functional|Model}' object has no attribute
+          '{predict_classes|predict_proba|output_names|reset_states|_is_graph_network|_get_save_spec|_set_inputs|_make_predict_function|_get_distribution_strategy}'"
+        - "'{Conv2D|Dense|InputLayer|Activation}' object has no attribute '{input|output}_shape'"
+        - "'{Adam|SGD|RMSprop}' object has no attribute '{lr|build|minimize|_decayed_lr}'"
+        - "'_thread._local' object has no attribute 'value'"
       effect: first-use-fails
       could_be: [a mistake in the program]
 
@@ -328,11 +475,14 @@
   signatures:
     - text:
         - "NotFoundError: ...{.so|.dylib}: undefined symbol: _Z"
-        - "_ops.so: undefined symbol: _ZN{10tensorflow|K10tensorflow|3tsl}"
         - "NotFoundError:
           dlopen(...{tensorflow_text|tensorflow_addons|tensorflow_io|tensorflow_decision_forests}...Symbol not found"
         -
           "{tensorflow_text|tensorflow_addons|tensorflow_decision_forests|horovod/tensorflow}/....so: undefined symbol"
+        - "_ops.so: undefined symbol: _ZN{10tensorflow|K10tensorflow|3tsl}"
+        - "ImportError: ....so: undefined symbol: _ZN{10tensorflow|K10tensorflow|3tsl}"
+        - "NotFoundError: libtensorflow_framework.so{|.1|.2}: cannot open shared object"
+      unless: [own-symbol-missing]
       effect: import-fails
       yields_to: [conflicting-tensorflow-installs, metal-plugin-mismatch]
     - text: ["This version of TensorFlow Probability requires TensorFlow version"]
@@ -360,6 +510,31 @@
         - "Symbol not found: ... Referenced from: ...libmetal_plugin.dylib"
         - 'platform is already registered with name: "METAL"'
       effect: import-fails
+    - text: [could not find registered platform with id]
+      says: The program uses XLA, which tensorflow-metal does not have
+      needs: [metal-plugin]
+      why: &no_xla From 2.11 on, Keras's optimizers use XLA, and a GPU plugin cannot run its code.
+      fix: &without_xla >-
+        Use an optimizer from tf.keras.optimizers.legacy, and pass jit_compile=False to compile. Or
+        install tensorflow-macos 2.9 with tensorflow-metal 0.5.
+      effect: first-use-fails
+    - text: [could not find registered platform with id]
+      says: The program uses XLA on a device without it, most often that of tensorflow-metal
+      unless: [metal-plugin]
+      why: *no_xla
+      fix: *without_xla
+      effect: first-use-fails
+      could_be: [another plugin such as DirectML]
+    - text: ["[MPSGraph...unrecognized selector sent to instance"]
+      says: tensorflow-metal calls a function that this macOS does not have
+      why: Each release of the plugin needs some version of Apple's Metal libraries.
+      fix: Update macOS, or install the tensorflow-metal that was released for this macOS.
+      effect: first-use-fails
+    - text:
+        - Multiple OpKernel registrations match NodeDef at the same priority
+        - "No registered 'StatelessRandomGetKeyCounter' OpKernel for 'GPU' devices"
+      needs: [metal-plugin]
+      effect: first-use-fails
 
 - id: native-protobuf-clash
   scope: environment
@@ -390,6 +565,107 @@
     - text: ["tensorflow{|-cpu|-gpu|-intel|-macos} {release:version} {requires|has requirement}
         {requirement:requirement-text}, but you{|'ll} have"]
       says: TensorFlow {release} requires {requirement}, and another version is installed
+    - text:
+        - because these package versions have conflicting dependencies
+        - "ERROR: ResolutionImpossible"
+        - "No solution found when resolving {dependencies|tool dependencies}"
+        - Could not solve for environment specs
+        - "UnsatisfiableError: {The following specifications|Encountered problems}"
+        - "version solving failed"
+      says: No set of versions meets all the requirements of this install
+      unless: [conda-python-conflict]
+      why: Two of the requirements allow no common version of some package.
+      fix: >-
+        Loosen or remove one of the pins. Keep TensorFlow's own limits, and let the installer choose
+        the other package's version.
+      effect: import-fails
+      yields_to: [python-version-unsupported, windows-gpu-unsupported, requirement-unavailable,
+        tensorflow-gpu-package-removed]
+    - text: ["'str' object has no attribute 'decode'"]
+      says: This Keras cannot read a model with h5py 3
+      needs: [hdf5-model]
+      why: h5py 3 returns text where Keras before TensorFlow 2.5 expects bytes.
+      fix: Install "h5py<3", and keep TensorFlow as it is.
+      effect: first-use-fails
+    - text: ["Cannot convert a symbolic Tensor (...strided_slice...) to a numpy array"]
+      says: NumPy is probably 1.20 or later, with which TensorFlow before 2.5 cannot build an RNN
+      why: From 1.20 on, np.prod refuses the symbolic tensors that those releases pass to it.
+      fix: Install "numpy<1.20", and keep TensorFlow as it is.
+      effect: first-use-fails
+      could_be: [a NumPy call on a tensor in the program]
+    - text: ["this __dict__ descriptor does not support '{_DictWrapper|_TupleWrapper}' objects"]
+      says: This TensorFlow does not work with the compiled part of wrapt 1.15 or later
+      why: TensorFlow wraps a model's dictionaries with wrapt, whose behaviour has changed.
+      fix: Set WRAPT_DISABLE_EXTENSIONS=true before Python starts, or install "wrapt<1.15".
+      effect: first-use-fails
+    - text:
+        - "module 'gast' has no attribute '{Index|Num|Str|Constant}'"
+        - "Bad argument number for {Name|keyword}:"
+      says: AutoGraph cannot convert functions with the installed gast
+      fix: Install the gast that this TensorFlow requires; `pip check` shows its version.
+    - text:
+        - "pkg_resources.{VersionConflict|ContextualVersionConflict|DistributionNotFound}:"
+        - JAX requires ml_dtypes version
+        - "but this version of jax requires version"
+        - "ImportError: urllib3 v2{.0|} only supports OpenSSL"
+      says: A package refuses the installed version of something that it needs
+      why: A later install can change a package to a version that another one does not accept.
+      fix: >-
+        Change the package that complains to a release that accepts what is installed, and keep
+        TensorFlow as it is.
+      effect: import-fails
+    - text: ["cannot import name '{name:text}' from 'typing_extensions'"]
+      says: typing-extensions is too old for a package that uses {name}
+      why: TensorFlow 2.13 and some earlier releases hold typing-extensions at an old version.
+      fix: Upgrade typing-extensions. TensorFlow works with it, even if pip warns about the pin.
+      effect: import-fails
+
+- id: pkg-resources-removed
+  scope: environment
+  severity: error
+  title: A package needs pkg_resources, which setuptools no longer has
+  why: >-
+    setuptools 82 dropped pkg_resources, and from Python 3.12 on a new environment has no setuptools
+    at all. Releases of TensorFlow Hub, TensorBoard and others still import it.
+  fix: Install "setuptools<82".
+  does_not_work: Upgrading setuptools, or asking pip for pkg_resources.
+  signatures:
+    - text: ["Error: No module named 'pkg_resources'"]
+      effect: import-fails
+      yields_to: [package-build-failed]
+    - text: ["cannot import name 'packaging' from 'pkg_resources'"]
+      says: A package needs pkg_resources.packaging, which setuptools 70 dropped
+      fix: Install "setuptools<70".
+      effect: import-fails
+      yields_to: [package-build-failed]
+
+- id: foreign-packages-on-path
+  scope: environment
+  severity: error
+  title: Packages of another Python come first on this one's path
+  why: >-
+    PYTHONPATH and ~/.local come before an environment's own packages, and both reach into
+    Apptainer and Singularity containers. A compiled package works only in the Python that it was
+    built for.
+  fix: >-
+    Unset PYTHONPATH and set PYTHONNOUSERSITE=1. Start an Apptainer or Singularity container with
+    --cleanenv. If the error stays, reinstall the package with this Python's own pip.
+  does_not_work: Reinstalling the package while the other copy still comes first.
+  signatures:
+    - text: ["No module named 'numpy.{_|}core._multiarray_umath'"]
+      says: NumPy cannot find its compiled part, so it was probably installed for another Python
+      needs: [numpy-imports-itself]
+      effect: import-fails
+      could_be: [a damaged install of NumPy]
+    - text:
+        - "Module use of python{version:number}.dll conflicts with this version of Python"
+        - "Python version mismatch: module was compiled for Python"
+        - "dynamic module does not define {module export|init} function"
+        - ".so: undefined symbol: {_Py|PyCObject|PyUnicode|PyString|PyInt_|PyClass|Py_}"
+        - "ImportError: bad magic number in"
+      says: A compiled module was built for another version of Python
+      effect: import-fails
+      could_be: [a wheel that was installed for the wrong Python]
 
 - id: dependency-too-new
   scope: environment

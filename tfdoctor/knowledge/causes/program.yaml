@@ -101,6 +101,12 @@
       says: An array of more than 2 GB is being turned into a constant in the graph
       severity: error
       effect: first-use-fails
+    - text: ["Check failed: narrow == wide (", "Check failed: work_element_count > 0 (-"]
+      says: A tensor has more than 2**31 elements, which this GPU operation cannot count
+      why: Many GPU kernels count a tensor's elements in 32 bits, however much memory the card has.
+      fix: Use a smaller batch, or split the input into tiles.
+      effect: first-use-fails
+      yields_to: [gpu-out-of-memory]
 
 - id: oversized-batch
   scope: program
@@ -137,6 +143,18 @@
       yields_to: [driver]
       could_be: [driver-init-failed]
 
+- id: gpu-configured-too-late
+  scope: program
+  severity: error
+  title: The program changes the GPU's settings after TensorFlow has started to use it
+  why: Memory growth and the list of devices are fixed by the first operation, even in an import.
+  fix: >-
+    Make those calls right after `import tensorflow`, before other imports. In a notebook, restart
+    the kernel first.
+  signatures:
+    - text: ["Error: {Physical|Visible|Virtual} devices cannot be modified after being initialized"]
+      effect: first-use-fails
+
 - id: tf1-code-on-tf2
   scope: program
   severity: error
@@ -148,11 +166,19 @@
     TensorFlow 1.15.
   does_not_work: tf.compat.v1 for anything in tf.contrib.
   signatures:
-    - text: ["module 'tensorflow{|.compat.v1}' has no attribute 'contrib'",
+    - text: ["module 'tensorflow{|_core}{|.compat.v1}' has no attribute 'contrib'",
         "No module named 'tensorflow.contrib"]
       says: The program uses tf.contrib, which TensorFlow 2 does not have
       fix: Run the program on TensorFlow 1.15, or replace each use of tf.contrib.
       effect: first-use-fails
+    - text:
+        - "module 'tensorflow{|.compat.v1|.compat.v2}' has no attribute 'estimator'"
+        - "cannot import name 'estimator' from 'tensorflow{|.compat.v1}'"
+      says: The code uses tf.estimator, which TensorFlow 2.16 removed
+      why: Estimators come from TensorFlow 1, and their last release belongs to TensorFlow 2.15.
+      fix: Use TensorFlow 2.15, or move the model to Keras.
+      effect: first-use-fails
+      could_be: [a tensorflow-estimator that is missing or of another release]
     - text:
         # The names in tf.compat.v1 that TensorFlow 2 lacks, less a few that are rare.
         - >-

@@ -21,6 +21,50 @@
         conda's.
       effect: import-fails
 
+- id: static-tls-exhausted
+  scope: environment
+  severity: error
+  title: A library loads too late to get thread-local storage
+  why: >-
+    Libraries such as libgomp need room in a small block that is fixed when the process starts.
+    Libraries that were imported earlier have used it up, which is common on ARM machines.
+  fix: >-
+    Load the library first: name its file in LD_PRELOAD before Python starts, or import the package
+    that fails before all others.
+  does_not_work: More memory, or reinstalling the package.
+  signatures:
+    - text:
+        - cannot allocate memory in static TLS block
+        - cannot load any more object with static TLS
+      effect: import-fails
+
+- id: executable-stack-refused
+  scope: environment
+  severity: error
+  title: A library asks for an executable stack, which this system refuses
+  why: From glibc 2.41 on, and under WSL1, such a library cannot be loaded into a running program.
+  fix: Install a later build of the package, or run `patchelf --clear-execstack` on the library.
+  signatures:
+    - text: [cannot enable executable stack as shared object requires]
+      effect: import-fails
+
+- id: system-library-missing
+  scope: environment
+  severity: error
+  title: A package needs a library of the operating system that cannot be found
+  why: Wheels leave out libraries that most systems have, but small images and servers lack some.
+  fix: Install the system package that holds the library, or put its folder on LD_LIBRARY_PATH.
+  signatures:
+    - text:
+        - "ImportError: {library=libGL.so.1|libSM.so.6|libXrender.so.1|libgthread-2.0.so.0}: cannot"
+      says: A package, most often OpenCV, needs the desktop library {library}
+      fix: Replace opencv-python with opencv-python-headless, or install the library.
+      effect: import-fails
+    - text: ["ImportError: lib"]
+      exact: "ImportError: lib(?:python|ffi|ssl|crypto|gomp|hdf5|openblas|f77blas|cblas)[^:]{1,30}:
+        cannot open shared"
+      effect: import-fails
+
 - id: cpu-lacks-avx
   scope: environment
   severity: error
@@ -37,11 +81,19 @@
       says: This TensorFlow needs {instructions} instructions, which the CPU does not offer
       effect: import-fails
       yields_to: [x86-build-on-arm]
-    - text: ["interrupted by signal 4: SIGILL"]
+    - text:
+        - "{interrupted by signal 4: |received signal }SIGILL"
+        - "{exit|error} code {-1073741795|3221225501}"
       says: &illegal The process ran an instruction that the CPU lacks, most often AVX
       effect: import-fails
       yields_to: [x86-build-on-arm]
       could_be: [x86-build-on-arm]
+    # This wording is from Python 3.7 or earlier, whose TensorFlow works with any runtime that loads.
+    - text: ["DLL load failed: A dynamic link library (DLL) initialization routine failed"]
+      says: TensorFlow's own DLL fails as it starts, most often because the CPU lacks AVX
+      needs: [native-runtime]
+      effect: import-fails
+      could_be: [msvc-runtime-missing]
     - text: [Illegal instruction]
       signal: SIGILL
       says: *illegal
@@ -64,6 +116,11 @@
     - text: ["instructions, but these aren't available", Illegal instruction]
       needs: [arm-host]
       effect: import-fails
+    - text: ["mach-o, but wrong architecture", "but is an incompatible architecture (have"]
+      says: Python and one of its packages were built for different CPUs
+      fix: Make a new environment with an arm64 Python, and install the packages there.
+      effect: import-fails
+      could_be: [one package that was built for the wrong CPU]
     - text: [illegal hardware instruction, "Illegal instruction: 4"]
       effect: import-fails
       could_be: [cpu-lacks-avx]
@@ -88,13 +145,19 @@
     - text: ["DLL load failed while importing _pywrap_{tensorflow_internal|tf2|tfe}"]
       says: TensorFlow's own DLL does not load, most often because the Visual C++ runtime is missing
       effect: import-fails
-      yields_to: [cuda-library-missing]
+      yields_to: [cuda-library-missing, python-version-unsupported]
       could_be: [cpu-lacks-avx]
+    - text: ["No module named '_pywrap_tensorflow{_internal|}'"]
+      says: TensorFlow's own DLL does not load, most often because the Visual C++ runtime is missing
+      needs: [windows]
+      effect: import-fails
+      yields_to: [cuda-library-missing, cpu-lacks-avx, python-version-unsupported]
+      could_be: [cpu-lacks-avx, cuda-library-missing]
     - text: ["ImportError: DLL load failed{:| with error code}"]
       says: TensorFlow's own DLL does not load, most often because the Visual C++ runtime is missing
       needs: [native-runtime]
       effect: import-fails
-      yields_to: [cuda-library-missing]
+      yields_to: [cuda-library-missing, cpu-lacks-avx, python-version-unsupported]
       could_be: [cpu-lacks-avx, cuda-library-missing]
 
 - id: environment-variable-invalid

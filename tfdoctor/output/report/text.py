@@ -5,6 +5,7 @@ from collections import Counter
 
 from tfdoctor.core.model import Finding, Report
 from tfdoctor.core.wording import counted, printable
+from tfdoctor.knowledge.causes import catalogue
 from tfdoctor.output.layout import Layout
 from tfdoctor.output.options import RenderOptions
 
@@ -18,10 +19,12 @@ def render(report: Report, options: RenderOptions) -> str:
 
 
 def laid_out(report: Report, layout: Layout, with_facts: bool = True) -> str:
+    folded = _harmless_beside_a_failure(report)
     blocks = [
         [layout.paint(line, "bold") for line in layout.wrap(report.headline)],
         layout.table(report.facts) if with_facts else [],
-        *(finding_lines(finding, layout) for finding in report.findings),
+        *(finding_lines(finding, layout) for finding in report.findings if finding not in folded),
+        _folded_line(folded, layout),
         [
             line
             for check in report.checks
@@ -45,6 +48,19 @@ def finding_lines(finding: Finding, layout: Layout = _PLAIN) -> list[str]:
         rows.append(("why", finding.why))
     rows += dict.fromkeys(("or" if r.alternative else "fix", r.text) for r in finding.remedies)
     return lines + layout.table(rows, _LABEL_WIDTH)
+
+
+def _harmless_beside_a_failure(report: Report) -> list[Finding]:
+    """Where nothing failed, the harmless messages are what the user has asked about."""
+    if not (report.extra.get("unexplained") or any(f.reaches("warning") for f in report.findings)):
+        return []
+    harmless = {name for name, cause in catalogue().items() if cause.group == "harmless"}
+    return [f for f in report.findings if f.severity == "info" and f.id in harmless]
+
+
+def _folded_line(harmless: list[Finding], layout: Layout) -> list[str]:
+    names = ", ".join(finding.id for finding in harmless)
+    return layout.wrap(f"Harmless: {names}", rest="  ") if harmless else []
 
 
 def _ending(tally: str, next_step: str, layout: Layout) -> list[str]:

@@ -1,0 +1,73 @@
+# Saved models, and the disks that they are on.
+
+- id: saved-model-version-mismatch
+  scope: program
+  severity: error
+  title: The model was saved by another version of TensorFlow or Python
+  why: >-
+    A saved graph can use operations that an earlier TensorFlow lacks. A Lambda layer is saved as
+    Python's bytecode, which changes with each minor version of Python.
+  fix: >-
+    Load the model with the versions that saved it, or build it from its code and load only the
+    weights.
+  signatures:
+    - text: ["ValueError: bad marshal data"]
+      says: The model holds a Lambda layer that another version of Python saved
+      needs: [model-loading]
+      effect: first-use-fails
+    - text:
+        - "{Error|Invalid argument}: NodeDef mentions attr"
+        - "Didn't find op for builtin opcode"
+      says: The model was made for a later TensorFlow than the one that loads it
+      fix: Use a TensorFlow, or a TensorFlow Lite, that is at least as new as the one that saved it.
+      effect: first-use-fails
+
+- id: operation-not-registered
+  scope: program
+  severity: error
+  title: The model uses an operation that this process does not know
+  why: >-
+    Packages such as tensorflow-text add their operations when they are imported. A saved model
+    names its operations, but does not import the packages.
+  fix: >-
+    Before you load the model, import the package that it was built with, such as tensorflow_text
+    or tensorflow_decision_forests.
+  signatures:
+    - text: ["Op type not registered '{name:text}' in binary running on"]
+      says: The model uses the operation {name}, whose package was probably not imported
+      effect: first-use-fails
+      yields_to: [addon-version-mismatch]
+      could_be: [saved-model-version-mismatch]
+      settled_by: saved_model_cli show --list_ops
+
+- id: file-locking-unsupported
+  scope: environment
+  severity: error
+  title: HDF5 cannot lock a file on this disk
+  why: HDF5 locks each file that it opens, and some network file systems have no locks.
+  fix: Set HDF5_USE_FILE_LOCKING=FALSE before Python starts, or keep the file on a local disk.
+  signatures:
+    - text:
+        - "unable to lock file, errno = {37|38|45|524},"
+        - file locking disabled on this file system
+      effect: first-use-fails
+
+- id: disk-full
+  scope: environment
+  severity: error
+  title: A disk or a quota is full
+  why: >-
+    The full disk may not be the one that you expect. pip unpacks several GB of CUDA libraries in
+    the temporary folder, and installers keep their caches in the home folder.
+  fix: >-
+    Free some space, or write to a larger disk. For an install, point TMPDIR at one, and pass
+    --no-cache-dir.
+  signatures:
+    - text:
+        - "[Errno 28] No space left on device"
+        - "[Errno 122] Disk quota exceeded"
+        - "; {No space left on device|Disk quota exceeded} [Op"
+        - "error message = '{No space left on device|Disk quota exceeded}'"
+        - No space left on device (os error 28)
+      effect: first-use-fails
+      yields_to: [shared-memory-too-small]
