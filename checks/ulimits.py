@@ -9,10 +9,12 @@ from tfdoctor.core.remedies import Advice
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.native import Refusal
 from tfdoctor.core.snapshot.software import Live
-from tfdoctor.core.wording import listed, size
-from tfdoctor.diagnosis.registry import check
+from tfdoctor.core.wording import MIB, listed, size
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
 from tfdoctor.knowledge.facts.build import Build, installed_build
 from tfdoctor.knowledge.facts.gpus import gpu_wanted, listed_gpus
+from tfdoctor.knowledge.facts.machine import in_job
 from tfdoctor.knowledge.facts.ulimits import (
     Need,
     cuinit_lacks_room,
@@ -26,8 +28,10 @@ from tfdoctor.knowledge.facts.ulimits import (
 from tfdoctor.knowledge.limit_findings import amount, limit_too_low
 
 from ._driver import cuinit_line
-from ._shared import severity_if_gpu_needed
+from ._platforms import OTHER_THAN_LINUX, ROCM
+from ._shared import cuda_build, known, severity_if_gpu_needed
 
+_LOW_LOCKED_MEMORY = 64 * MIB  # the usual defaults are 64 KiB, 8 MiB and 64 MiB
 _NO_IMPORT, _NO_GPUS = "keeps TensorFlow from importing", "keeps TensorFlow from using a GPU"
 
 
@@ -46,6 +50,36 @@ def process_limit_too_low(snapshot: Snapshot) -> Iterator[Finding]:
         groups.append(_library_findings(snapshot, build, bool(live and live.gpus is not None)))
     for found in groups:
         yield from (_with_smaller_stack(snapshot, each) for each in islice(found, 1))
+
+
+@check("locked-memory-limit", needs=("limits", "driver"), not_on=(*OTHER_THAN_LINUX, ROCM))
+def locked_memory_limit(snapshot: Snapshot) -> Iterator[Finding]:
+    cuda_build(snapshot)
+    limits, gpus = known(snapshot.limits, "the limits"), len(listed_gpus(snapshot))
+    # With one GPU, only a job that spans several nodes has a use for NCCL.
+    if gpus < (1 if in_job(snapshot) else 2):
+        raise Skip("only NCCL, on several GPUs, locks much memory")
+    if not limits.infiniband or snapshot.variable("NCCL_IB_DISABLE") == "1":
+        raise Skip("NCCL does not use InfiniBand here")
+    limit = limits.locked_memory
+    if limit is None or limit.soft > _LOW_LOCKED_MEMORY:
+        return
+    remedy = Advice("set memlock to unlimited in /etc/security/limits.conf", "admin")
+    if limit.hard is None or limit.hard > _LOW_LOCKED_MEMORY:
+        text = "raise the limit in the shell that starts TensorFlow"
+        remedy = Advice(text, commands=(("ulimit", "-S", "-l", "hard"),))
+    elif snapshot.variable("SLURM_JOB_ID"):
+        text = "give slurmd LimitMEMLOCK=infinity, and set PropagateResourceLimitsExcept=MEMLOCK"
+        remedy = Advice(text, "admin")
+    elif snapshot.host and snapshot.host.container:
+        remedy = Advice("start the container with --ulimit memlock=-1")
+    yield finding(
+        "locked-memory-limit",
+        f"`ulimit -l` allows only {size(limit.soft)}, which may stop NCCL from using InfiniBand",
+        [f"devices: {listed(limits.infiniband)}"],
+        [remedy, Advice("set NCCL_IB_DISABLE=1, which is slower across nodes", alternative=True)],
+        severity="warning",
+    )
 
 
 def _with_smaller_stack(snapshot: Snapshot, found: Finding) -> Finding:

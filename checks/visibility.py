@@ -26,7 +26,7 @@ from ._shared import cuda_build, known
 
 _VISIBLE, _LEAST = "CUDA_VISIBLE_DEVICES", "TF_MIN_GPU_MULTIPROCESSOR_COUNT"
 _NO_DEVICE, _INVALID_DEVICE = 100, 101
-_PROHIBITED = 2
+_PROHIBITED, _EXCLUSIVE = 2, 3
 _NVML_DENIED = (4, 17)
 
 
@@ -126,6 +126,33 @@ def gpu_access_denied(snapshot: Snapshot) -> Iterator[Finding]:
                 why="In this mode the card is listed, but no process may use it.",
                 scope="host",
             )
+
+
+@check(
+    "gpu-exclusive-mode",
+    needs=("driver", "nvml"),
+    unless=("gpu-held-by-other-process",),
+    not_on=WITHOUT_CUDA,
+)
+def gpu_exclusive_mode(snapshot: Snapshot) -> Iterator[Finding]:
+    """Sites choose this mode on purpose, and one process for each card works well in it."""
+    cuda_build(snapshot)
+    cards = filter(None, (nvml_twin(snapshot, gpu) for gpu in listed_gpus(snapshot)))
+    # An exclusive card that has a process, and is not held, is shared through NVIDIA's MPS.
+    exclusive = [card for card in cards if card.compute_mode == _EXCLUSIVE and not card.processes]
+    if exclusive:
+        indexes = [str(card.index) for card in exclusive]
+        default = ("sudo", "nvidia-smi", "-i", ",".join(indexes), "-c", "DEFAULT")
+        yield finding(
+            "gpu-exclusive-mode",
+            f"Only one process at a time may use GPU {listed(indexes)}",
+            ["mode: Exclusive_Process"],
+            [
+                Advice("keep workers on the CPU, and give each task a GPU of its own", "program"),
+                Advice("set the compute mode to Default", "admin", (default,), alternative=True),
+            ],
+            severity="info",
+        )
 
 
 @check("gpu-not-found", needs=("driver",))

@@ -10,6 +10,7 @@ from tfdoctor.core.versions import numbers
 from tfdoctor.core.wording import counted, listed
 from tfdoctor.diagnosis.registry import Skip, check, platform_variant
 from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.build import installed_build
 from tfdoctor.knowledge.facts.gpus import card_count, gpu_names, gpu_wanted, known_gpus, listed_gpus
 from tfdoctor.knowledge.facts.libraries import was_not_found
 from tfdoctor.knowledge.facts.machine import on_windows
@@ -22,6 +23,9 @@ from ._shared import DAMAGED_INSTALL, any_build, cuda_build, known
 _REDISTRIBUTABLE = ("winget", "install", "Microsoft.VCRedist.2015+.x64")
 # Code built for this runtime or a later one crashes in an earlier one's std::mutex.
 _CURRENT_RUNTIME = (14, 40)
+_LONGEST_PATH = 259
+_LONGEST_IN_WHEEL = 169  # the Windows wheel of 2.10.1; that of 2.15.1 has 153
+_FILE_SYSTEM_KEY = r"HKLM\SYSTEM\CurrentControlSet\Control\FileSystem"
 _NO_DEVICE = 100
 _INSTALL_DRIVER = Advice("install NVIDIA's driver for this card, and restart Windows", "admin")
 
@@ -89,6 +93,33 @@ def msvc_runtime_missing(snapshot: Snapshot) -> Iterator[Finding]:
         if failed:
             remedies.append(replace(install, alternative=True))
     yield finding("msvc-runtime-missing", summary, evidence, remedies, effect="import-fails")
+
+
+@check("windows-path-too-long", needs=("python", "tensorflow"))
+def windows_path_too_long(snapshot: Snapshot) -> Iterator[Finding]:
+    _require_windows(snapshot)
+    python, host = known(snapshot.python, "Python"), known(snapshot.host, "the host")
+    build = installed_build(snapshot)
+    # pip writes its record last, so a build without one is what a failed install has left.
+    is_installed = build and (build.distribution or build.conda)
+    if known(host.long_paths, "whether long paths are enabled") or is_installed:
+        return
+    # pip falls back on the user's folder, as it always does for the Microsoft Store's Python.
+    folder = python.site_packages if python.writable else python.user_site or python.site_packages
+    if (length := len(folder) + 1 + _LONGEST_IN_WHEEL) <= _LONGEST_PATH:
+        return
+    enable = ("reg", "add", _FILE_SYSTEM_KEY, "/v", "LongPathsEnabled", "/t", "REG_DWORD")
+    yield finding(
+        "windows-path-too-long",
+        f"Installing TensorFlow here may fail, because Windows allows {_LONGEST_PATH} characters "
+        f"in a path, and it needs up to {length}",
+        [f"folder: {folder}"],
+        [
+            Advice("enable long paths", "admin", ((*enable, "/d", "1", "/f"),)),
+            Advice(r"make an environment in a short folder, such as C:\tf", alternative=True),
+        ],
+        severity="warning",
+    )
 
 
 @platform_variant("cpu-lacks-avx", on_windows, needs=("host",))

@@ -17,7 +17,7 @@ from tests.support.platforms import (
 )
 from tfdoctor.core.snapshot.machine import Card
 from tfdoctor.core.snapshot.native import Library, Run
-from tfdoctor.core.snapshot.software import Copy, Live
+from tfdoctor.core.snapshot.software import Copy, Live, TensorFlow
 
 CUDA = r"C:\envs\work\cuda\bin"
 LINUX_ADVICE = re.compile(r"LD_LIBRARY_PATH|sudo|\.so\b|export |/bin/|nvidia-\w+-cu1|lspci")
@@ -165,3 +165,28 @@ def test_a_dll_that_fails_for_want_of_another_is_no_second_cause():
         snapshot.libraries.opened["cudnn"], version="8.6.0"
     )
     assert "zlibwapi" in plan_of(replace(snapshot))
+
+
+@pytest.mark.parametrize(
+    ("long_paths", "writable", "installed", "warns"),
+    [
+        (False, False, False, True),
+        (True, False, False, False),
+        (False, True, False, False),
+        (False, False, True, False),
+    ],
+)
+def test_a_long_folder_is_noted_before_tensorflow_is_installed_in_it(
+    long_paths, writable, installed, warns
+):
+    snapshot = windows("two-gpus")
+    store = r"C:\Users\ana\AppData\Local\Packages\PythonSoftwareFoundation.Python.3.10_qbz5n2"
+    user_site = store + r"\LocalCache\local-packages\Python310\site-packages"
+    snapshot = replace(
+        snapshot,
+        host=replace(snapshot.host, long_paths=long_paths),
+        python=replace(snapshot.python, writable=writable, user_site=user_site),
+        **({} if installed else {"tensorflow": TensorFlow(), "packages": ()}),
+    )
+    found = [each.id for each in examined(snapshot).findings]
+    assert ("windows-path-too-long" in found) == warns

@@ -16,6 +16,7 @@ _RESOURCES = {
     "open_files": "RLIMIT_NOFILE",
     "cpu_seconds": "RLIMIT_CPU",
 }
+_CAP_IPC_LOCK = 1 << 14
 _IN_STATUS = {"address_space": "VmSize", "data": "VmData"}
 # In the words of the loader, Python, C++, OpenBLAS and TensorFlow. Each thread needs a stack.
 _NO_MEMORY = (
@@ -86,3 +87,17 @@ def memory_in_use() -> Dict[str, int]:
         if found:
             held[name] = int(found.group(1)) << 10
     return held
+
+
+def locked_memory() -> Optional[Facts]:
+    """`ulimit -l`, or None where it is unlimited or does not bind this process."""
+    if not sys.platform.startswith("linux"):
+        return None
+    soft, hard = resource.getrlimit(resource.RLIMIT_MEMLOCK)
+    rights = re.search(r"CapEff:\s+(\w+)", read("/proc/self/status") or "")
+    # A capability counts here only outside a user namespace, where every user id is mapped.
+    is_real = "4294967295" in (read("/proc/self/uid_map") or "")
+    is_exempt = rights and is_real and int(rights.group(1), 16) & _CAP_IPC_LOCK
+    if is_exempt or soft == resource.RLIM_INFINITY:
+        return None
+    return {"soft": soft, "hard": None if hard == resource.RLIM_INFINITY else hard}

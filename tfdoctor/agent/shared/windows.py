@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import sysconfig
+import winreg
 from typing import List, Optional
 
 from .common import Facts
@@ -18,6 +19,7 @@ _SYNCHRONIZE, _FOR_EVER = 0x00100000, -1
 _XSTATE_AVX = 1 << 2
 _FIRST_BUILD_OF_11 = 22000
 _DISPLAY_CLASS = "{4d36e968-e325-11ce-bfc1-08002be10318}"
+_FILE_SYSTEM_KEY = r"SYSTEM\CurrentControlSet\Control\FileSystem"
 _PRESENT_OF_CLASS = 0x100 | 0x200
 
 
@@ -38,6 +40,7 @@ def host() -> Facts:
         "cpu_flags": _cpu_flags() if machine == "AMD64" else None,
         "memory": memory[1] or None,
         "memory_available": memory[2] or None,
+        "long_paths": _long_paths(),
     }
 
 
@@ -59,6 +62,16 @@ def wait_for_process(pid: int) -> bool:
     """False if it cannot be waited for."""
     handle = _kernel32.OpenProcess(_SYNCHRONIZE, False, pid)
     return bool(handle) and not _kernel32.WaitForSingleObject(ctypes.c_void_p(handle), _FOR_EVER)
+
+
+def _long_paths() -> Optional[bool]:
+    try:
+        with winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, _FILE_SYSTEM_KEY) as key:
+            return bool(winreg.QueryValueEx(key, "LongPathsEnabled")[0])
+    except FileNotFoundError:
+        return False
+    except OSError:
+        return None
 
 
 def _cpu_flags() -> Optional[List[str]]:
