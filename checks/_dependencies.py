@@ -18,7 +18,7 @@ from tfdoctor.knowledge.remedies.tensorflow import allowed_range
 from ._hidden_packages import change_package
 from ._shared import DAMAGED_INSTALL, any_build
 
-UNLESS = (*DAMAGED_INSTALL, "python-version-unsupported")
+UNLESS = (*DAMAGED_INSTALL, "python-version-unsupported", "foreign-packages-on-path")
 PROTOBUF_IMPLEMENTATION = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"
 
 

@@ -21,7 +21,7 @@ from ._companion_cures import (
     unmet_pins,
 )
 from ._dependencies import replace_package
-from ._shared import any_build
+from ._shared import any_build, is_guess
 
 
 def explain_trial(snapshot: Snapshot, name: str, trial: JobTrial) -> Finding:
@@ -30,7 +30,9 @@ def explain_trial(snapshot: Snapshot, name: str, trial: JobTrial) -> Finding:
     is_keras = name in KERAS_TRIALS
     what = f"Keras ({title_of(name)})" if is_keras else str(installed(snapshot, package_of(name)))
     logged = explain_text(f"{trial.run.output}\n{trial.run.error or ''}")
-    known = next((f for f in logged if f.severity == "error" and f.effect != "no-gpus"), None)
+    # The live traceback tells more than a guess from its text.
+    errors = (f for f in logged if f.severity == "error" and not is_guess(f))
+    known = next((f for f in errors if f.effect != "no-gpus"), None)
     blamed = _wrong_order(snapshot, name) or blame(snapshot, name, trial, what)
     if known and (blamed is None or catalogue()[known.id].group != "packages"):
         found = replace(known, scope="environment", effect=None)

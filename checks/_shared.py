@@ -2,7 +2,8 @@
 
 from typing import TypeVar
 
-from tfdoctor.core.model import Severity
+from tfdoctor.core.evidence import Doubt
+from tfdoctor.core.model import Finding, Severity
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.machine import Gpu
 from tfdoctor.core.snapshot.software import Live
@@ -57,3 +58,7 @@ def live_step(live: Live) -> str:
 def severity_if_gpu_needed(snapshot: Snapshot, severity: Severity = "error") -> Severity:
     """A GPU fault is only `info` on a machine without a GPU, such as a login node."""
     return severity if gpu_wanted(snapshot) else "info"
+
+
+def is_guess(found: Finding) -> bool:
+    return any(isinstance(line, Doubt) for line in found.evidence)

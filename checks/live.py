@@ -19,7 +19,7 @@ from tfdoctor.knowledge.limit_findings import last_lines
 from ._companion_files import predicted
 from ._failed_trials import blame, explain_trial
 from ._platforms import WITHOUT_CUDA
-from ._shared import live_step
+from ._shared import is_guess, live_step
 from .companions import explained_trials
 from .dependency_too_new import blame_untried
 
@@ -81,7 +81,7 @@ def _explained(snapshot: Snapshot, live: Live, fallback: str, effect: Effect | N
         raise Skip("unknown: TensorFlow did not answer in time")
     ending = run.ending.partition("\n")[0][:_LONGEST_QUOTE]
     known = _from_log(live, effect)
-    if blamed := blame_untried(snapshot, ending, guessing=known is None):
+    if blamed := blame_untried(snapshot, ending, guessing=known is None or is_guess(known)):
         return blamed
     if not live.imported and (blamed := _blame_other_package(snapshot, live, ending)):
         return blamed

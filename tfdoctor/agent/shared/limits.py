@@ -6,7 +6,7 @@ import sys
 from typing import Callable, Iterator, List, Optional
 
 from . import ulimits
-from .common import Facts, read, read_number
+from .common import Facts, entries, read, read_number
 
 _UNLIMITED = 1 << 62  # cgroup v1 spells "no limit" as a number near 2**63
 
@@ -23,6 +23,10 @@ def record(root: str = "/") -> Facts:
         "user_processes": _process_limit(),
         "stack": ulimits.stack_size(),
         "ulimits": ulimits.record(),
+        "locked_memory": ulimits.locked_memory(),
+        "infiniband": [
+            name for name in entries(os.path.join(root, "dev/infiniband")) if "uverbs" in name
+        ],
     }
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tfdoctor.core.snapshot.companions import Companions
 from tfdoctor.core.snapshot.machine import Driver, Host, Kernel, Limits, Nvml, Pinned
-from tfdoctor.core.snapshot.shadowing import Hider
+from tfdoctor.core.snapshot.shadowing import ForeignPackage, Hider
 from tfdoctor.core.snapshot.software import (
     Conda,
     Distribution,
@@ -44,6 +44,7 @@ class Snapshot(Struct, frozen=True, dict=True):  # the dict holds what `facts.vi
     packages: tuple[Distribution, ...] | None = None
     modules: dict[str, str | None] | None = None  # the file that each name would import
     hiders: tuple[Hider, ...] | None = None
+    foreign_packages: tuple[ForeignPackage, ...] | None = None
     damaged_files: dict[str, str] = {}  # of TensorFlow, with the problem
     conda: Conda | None = None
     tensorflow: TensorFlow | None = None

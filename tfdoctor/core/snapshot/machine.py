@@ -21,6 +21,7 @@ class Host(Struct, frozen=True):
     swap: int | None = None
     shared_memory: int | None = None
     container: str | None = None
+    long_paths: bool | None = None  # whether Windows allows more than 260 characters
     wsl_files: tuple[str, ...] = ()
 
 
@@ -40,6 +41,8 @@ class Limits(Struct, frozen=True):
     stack: int | None = None  # `ulimit -s`, which each new thread reserves
     # Those that are set, of address_space, data, open_files and cpu_seconds.
     ulimits: dict[str, Ulimit] = {}
+    locked_memory: Ulimit | None = None  # `ulimit -l`, where it binds
+    infiniband: tuple[str, ...] | None = None  # the devices that this process is offered
 
 
 class Card(Struct, frozen=True):

@@ -24,6 +24,7 @@
       says: cuDNN did not start, and TensorFlow suspects driver {version}
       effect: first-use-fails
       yields_to: [cudnn-version-mismatch, cuda-library-missing, gpu-held-by-other-process]
+      unless: [gpu-nearly-full]
       could_be: [gpu-memory-preallocated]
 
 - id: driver-library-mismatch
@@ -50,6 +51,10 @@
         - "cuInit: UNKNOWN ERROR ({803|804})"
         - "API mismatch: the client has the version"
       effect: no-gpus
+    - text: ["libnvidia-fatbinaryloader.so.{version:version}: cannot open shared object"]
+      says: libcuda is from driver {version}, whose other libraries cannot be found
+      effect: import-fails
+      could_be: [driver-library-not-visible]
 
 - id: driver-not-loaded
   scope: host
@@ -115,6 +120,24 @@
         - "ImportError: Could not find 'nvcuda.dll'"
       effect: import-fails
       could_be: [a machine without a driver]
+    - text: ["cuInit: ...CUDA_ERROR_NOT_FOUND", "Error 500: named symbol not found"]
+      says: A part of the driver is missing here, as in a WSL2 container with an old toolkit
+      why: >-
+        From driver 555 on, CUDA under WSL2 needs libnvdxgdmal.so.1, which earlier releases of
+        NVIDIA's container toolkit do not put into a container.
+      fix: >-
+        Update Docker Desktop to 4.31 or later, or NVIDIA's container toolkit to 1.14.4 or later.
+        Going back to Windows driver 552 also works.
+      effect: no-gpus
+      could_be: [driver-library-mismatch]
+    - text:
+        - "could not select device driver ...with capabilities: [[gpu]]"
+        - "{Unknown runtime specified|unknown or invalid runtime name:} nvidia"
+      says: Docker cannot give a container a GPU without NVIDIA's container toolkit
+      fix: >-
+        Install nvidia-container-toolkit, run `nvidia-ctk runtime configure --runtime=docker` as
+        root, and restart Docker.
+      effect: import-fails
 
 - id: stub-libcuda
   scope: environment
@@ -219,6 +242,11 @@
           system}"
         - "could not open the device file /dev/nvidia...(Permission denied)"
       effect: no-gpus
+    - text: ["Failed to initialize NVML: Unknown Error"]
+      says: A running container has probably lost its GPUs, as happens when systemd reloads
+      fix: Restart the container. To prevent it, also pass each /dev/nvidia* file with --device.
+      effect: no-gpus
+      could_be: [gpu-hardware-fault]
 
 - id: gpu-not-found
   scope: host
@@ -304,10 +332,14 @@
       unless: [old-gpu]
       effect: first-use-fails
       yields_to: [driver-too-old]
-    - text: [CUBLAS_STATUS_EXECUTION_FAILED, "Blas {x|S|}GEMM launch failed"]
+    - text: ["{CUBLAS|CUDNN}_STATUS_EXECUTION_FAILED", "Blas {x|S|}GEMM{|Batched} launch failed"]
       says: The GPU is from Ampere or later, and this TensorFlow was built for CUDA 10 or earlier
       needs: [gpu-newer-than-cuda]
       unless: [handle-refused]
+      effect: first-use-fails
+    - text:
+        - cannot be compiled to future architecture
+        - "LLVM ERROR: PTX version {version:version} does not support target"
       effect: first-use-fails
     - text: ["'sm_{code:name}' is not a recognized processor for this target"]
       says: The compiler in this TensorFlow does not know the GPU's architecture
@@ -325,6 +357,7 @@
       could_be: [gpu-too-old]
     - text:
         - "failed to run cuBLAS routine...CUBLAS_STATUS_EXECUTION_FAILED"
+        - Blas xGEMMBatched launch failed
         - "cuLaunchKernel(...)' failed with 'CUDA_ERROR_INVALID_HANDLE'"
       says: A GPU kernel failed to run, as happens on a card that is newer than the build
       unless: [old-gpu, handle-refused]
