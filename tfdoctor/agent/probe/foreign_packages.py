@@ -6,7 +6,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Iterator, List, Optional
 
 from ..shared.common import Facts, entries, path_variable
-from .interpreter import module_file
+from .modules import module_file
 
 # Those that have no pure-Python code to fall back on.
 _COMPILED = ("numpy", "ml_dtypes", "h5py", "optree", "scipy", "pandas")
