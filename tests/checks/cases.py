@@ -274,7 +274,7 @@ PACKAGES = [
     Case("numpy-abi-mismatch", HEALTHY.package("pandas", "2.1.4"),
          HEALTHY.package("pandas", "2.2.2"), "warning", "pandas 2.1.4", "install"),
     Case("numpy-alias-removed", OLD_ON_LAPTOP.package("numpy", "1.24.0"),
-         OLD_ON_LAPTOP.package("numpy", "1.23.5"), "error", "np.object", "install"),
+         OLD_ON_LAPTOP.package("numpy", "1.19.5"), "error", "np.object", "install"),
     Case("protobuf-version-mismatch", OLD_ON_LAPTOP.package("protobuf", "4.21.0"),
          OLD_ON_LAPTOP.package("protobuf", "3.19.6"), "error", "4.21.0", "install"),
     Case("dependency-conflict", HEALTHY.without("wrapt").set(modules__wrapt=None),

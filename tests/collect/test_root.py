@@ -196,7 +196,7 @@ def test_a_node_with_no_python_of_its_own_to_look_with_runs_nothing(folder, monk
     (folder / "env/bin/python").unlink()
     write(folder / "env/bin/python", '#!/bin/sh\necho "started with $*"')
     (folder / "env/bin/python").chmod(0o755)
-    assert on_a_node(folder, user=OTHER).reason.endswith("'started with -'")
+    assert on_a_node(folder, user=OTHER).reason.startswith("it sent 'started with -'")
 
 
 def test_root_of_an_ordinary_users_namespace_is_not_held_to_it(folder):
