@@ -14,7 +14,7 @@ _IN_ORDER = (
     "driver-uvm-unavailable",
     "gpu-hidden-by-env",
     "driver-too-old",
-    "gpu-hardware-fault",
+    "gpu-missing-from-driver",
     "driver-init-failed",
 )
 # These can occur together with a hidden GPU, and then both need a fix.

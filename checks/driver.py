@@ -7,13 +7,17 @@ from tfdoctor.core.model import Finding
 from tfdoctor.core.remedies import Advice, EditPath, NoSafeFix, Remedy
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.machine import Driver, Nvml
+from tfdoctor.core.versions import numbers
 from tfdoctor.core.wording import counted
 from tfdoctor.diagnosis.registry import Skip, check
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.knowledge.facts.build import installed_build
+from tfdoctor.knowledge.facts.card_faults import broken_cards
+from tfdoctor.knowledge.facts.cards import NVML_DENIED, empty_mig_cards
 from tfdoctor.knowledge.facts.gpus import (
     WSL_DRIVER_FOLDER,
     card_count,
+    compute_cards,
     driver_version,
     is_slow_to_open,
     release_in_name,
@@ -32,7 +36,7 @@ from ._platforms import WINDOWS, WITHOUT_CUDA
 from ._shared import cuda_build, known, too_old_for
 
 _STUB_CODES, _MISMATCH_CODES = (-1, 34), (803, 804)
-_NOT_READY, _NO_FORWARD_COMPATIBILITY, _UNKNOWN = 802, 804, 999
+_NO_DEVICE, _NOT_READY, _NO_FORWARD_COMPATIBILITY, _UNKNOWN = 100, 802, 804, 999
 _NVML_NOT_LOADED, _NVML_MISMATCH = 9, 18
 _CONTAINER_FLAGS = {
     "docker": "start the container with `docker run --gpus all`",
@@ -125,11 +129,15 @@ def driver_not_loaded(snapshot: Snapshot) -> Iterator[Finding]:
         for card in (kernel.cards or ())[:4]
     ]
     evidence += [f"kernel: {message}" for message in (kernel.messages or ())[-3:]]
+    # The card may be there for the console alone, as in many nodes that compute on the CPU.
+    is_installed = driver.library is not None and driver.library.loaded
+    for_a_screen = all(c.is_vga and (c.driver or not is_installed) for c in compute_cards(kernel))
     yield finding(
         "driver-not-loaded",
         f"This machine has {counted(card_count(snapshot), 'NVIDIA GPU')}, but no driver is running",
         [*evidence, "module: /proc/driver/nvidia/version does not exist"],
         [admin.install_driver(snapshot)],
+        scope="environment" if kernel.cards and for_a_screen and not snapshot.expect_gpu else None,
         effect="no-gpus",
     )
 
@@ -145,7 +153,7 @@ def driver_library_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
     module = snapshot.kernel.module_version if snapshot.kernel else None
     release = release_in_name(driver.library)
     differs = bool(driver.init and module and release and module != release)
-    cuda_fails = driver.init in _MISMATCH_CODES or differs
+    cuda_fails = driver.init in _MISMATCH_CODES or (differs and not _is_compat_library(snapshot))
     if not cuda_fails and not (nvml and nvml.init == _NVML_MISMATCH):
         return
     library = nvml.library if nvml and not cuda_fails else driver.library
@@ -243,6 +251,7 @@ def driver_uvm_unavailable(snapshot: Snapshot) -> Iterator[Finding]:
     driver = _driver_if_gpu_present(snapshot)
     nodes = snapshot.kernel.device_nodes if snapshot.kernel else {}
     if driver.init == _UNKNOWN and not wsl_version(snapshot):
+        _give_way_to_broken_cards(snapshot)
         node = "exists" if "/dev/nvidia-uvm" in nodes else "is missing"
         commands: admin.Commands = (
             (("sudo", "rmmod", "nvidia_uvm"),) if "/dev/nvidia-uvm" in nodes else ()
@@ -266,11 +275,25 @@ def driver_init_failed(snapshot: Snapshot) -> Iterator[Finding]:
     driver, build, nvml = _driver_if_gpu_present(snapshot), installed_build(snapshot), snapshot.nvml
     if cuinit_lacks_room(snapshot):
         raise Skip("process-limit-too-low comes first")
+    if driver.init or (nvml and nvml.init):
+        _give_way_to_broken_cards(snapshot)
+    if driver.init == _NO_DEVICE and empty_mig_cards(snapshot):
+        raise Skip("mig-without-instances comes first")
     if driver.init:
         summary, evidence = "CUDA does not start, and the reason is unknown", cuinit_line(driver)
     elif nvml and nvml.init and build and build.flavour == "cuda" and build.has("needs-nvml"):
         summary = f"NVML does not start, and {build.name} lists no GPU without it"
         evidence = f"nvml: nvmlInit returned error {nvml.init}"
+    elif nvml and nvml.init and nvml.init not in NVML_DENIED and build is None:
+        yield finding(
+            "driver-init-failed",
+            "NVML does not start, so the health of the GPUs is unknown",
+            [f"nvml: nvmlInit returned error {nvml.init}"],
+            [admin.restart_driver(snapshot)],
+            severity="warning",
+            why="CUDA works, but nvidia-smi and the newest TensorFlow releases need NVML.",
+        )
+        return
     else:
         return
     path_fixes = _remove_shadowing_copy(snapshot, driver if driver.init else nvml)
@@ -314,6 +337,21 @@ def driver_too_old(snapshot: Snapshot) -> Iterator[Finding]:
         older if upgrade is None else [upgrade] if no_release_fits else [*older, upgrade],
         effect="first-use-fails" if driver.init == 0 else "no-gpus",
     )
+
+
+def _is_compat_library(snapshot: Snapshot) -> bool:
+    """cuda-compat brings a newer libcuda on purpose. An update would have replaced NVML too."""
+    module = snapshot.kernel.module_version if snapshot.kernel else None
+    library, nvml = snapshot.driver.library if snapshot.driver else None, snapshot.nvml
+    if library is None or numbers(release_in_name(library))[:1] <= numbers(module)[:1]:
+        return False
+    nvml_fits = nvml is not None and nvml.init == 0 and release_in_name(nvml.library) == module
+    return nvml_fits or "/compat/" in (library.real_path or "")
+
+
+def _give_way_to_broken_cards(snapshot: Snapshot) -> None:
+    if broken_cards(snapshot):
+        raise Skip("gpu-hardware-fault comes first")
 
 
 def _remove_shadowing_copy(snapshot: Snapshot, section: Driver | Nvml | None) -> list[Remedy]:

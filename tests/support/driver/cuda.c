@@ -20,10 +20,19 @@ static size_t pinned_bytes;
   if (!initialized) return NOT_INITIALIZED; \
   if ((d) < 0 || (d) >= visible_count) return INVALID_DEVICE
 
+static int is_usable(int i) { return !GPUS[i].handle_error && GPUS[i].mig_instances; }
+
+/* CUDA numbers only the cards that it can use. */
+static int usable_gpu(long number) {
+  for (int i = 0; i < GPU_COUNT; i++)
+    if (is_usable(i) && !number--) return i;
+  return -1;
+}
+
 static int find_gpu(const char *token) {
   char *end;
   long index = strtol(token, &end, 10);
-  if (end != token) return index >= 0 && index < GPU_COUNT ? (int)index : -1;
+  if (end != token) return usable_gpu(index);
   for (int i = 0; i < GPU_COUNT; i++)
     if (strlen(token) > 4 && !strncmp(GPUS[i].uuid, token, strlen(token))) return i;
   return -1;
@@ -34,7 +43,7 @@ static void read_visible_devices(void) {
   const char *setting = getenv("CUDA_VISIBLE_DEVICES");
   visible_count = 0;
   if (!setting) {
-    while (visible_count < GPU_COUNT) visible[visible_count] = visible_count, visible_count++;
+    while ((visible[visible_count] = usable_gpu(visible_count)) >= 0) visible_count++;
     return;
   }
   char *copy = strdup(setting), *rest = copy, *token;
@@ -45,6 +54,7 @@ static void read_visible_devices(void) {
 
 int cuInit(unsigned flags) {
   while (CUDA_HANGS) sleep(60);
+  sleep(WAKE_SECONDS);
   if (CUDA_CRASHES) raise(SIGSEGV);
   if (CUDA_INIT_ERROR) return CUDA_INIT_ERROR;
   read_visible_devices();
@@ -87,7 +97,8 @@ int cuDeviceGetAttribute(int *value, int attribute, int d) {
     case 10: *value = 32; break;                    /* warp size */
     case 13: case 36: *value = 1400000; break;      /* core and memory clock, kHz */
     case 16: *value = GPU(d).multiprocessors; break;
-    case 17: case 18: case 20: case 32: case 34: case 50: case 84: *value = 0; break; /* flags, ids */
+    case 20: *value = GPU(d).compute_mode; break;
+    case 17: case 18: case 32: case 34: case 50: case 84: *value = 0; break; /* flags, ids */
     case 33: *value = visible[d] + 1; break;        /* PCI bus */
     case 75: *value = GPU(d).major; break;
     case 76: *value = GPU(d).minor; break;

@@ -5,6 +5,7 @@ from typing import Any, List, Optional, Tuple
 
 from ..shared.common import Facts
 from ..shared.process import Channel
+from .driver_calls import DriverCalls
 from .libraries import cuda_version
 from .platform_loader import DRIVER, Loader
 
@@ -14,7 +15,7 @@ _MULTIPROCESSORS, _MAJOR, _MINOR = 16, 75, 76
 _OUT_OF_MEMORY = 2
 
 
-def ask_driver(channel: Channel, rules: Tuple[List[str], int]) -> None:
+def ask_driver(channel: Channel, rules: Tuple[List[str], int], calls: DriverCalls) -> None:
     driver = _open(channel, rules)
     if driver is None:
         return
@@ -23,7 +24,7 @@ def ask_driver(channel: Channel, rules: Tuple[List[str], int]) -> None:
         return
     number = _integer(driver, "cuDriverGetVersion")
     channel.record(version=cuda_version(number) if number else None)
-    channel.step("cuInit")
+    calls.begin(channel, "cuInit")
     code = driver.cuInit(0)
     channel.record(init=code, init_name=_error_name(driver, code))
     if not code:

@@ -8,8 +8,7 @@ from typing import List, Optional
 from .common import Facts, entries, read
 
 _PCI = "/sys/bus/pci/devices"
-_NVIDIA, _DISPLAY_CLASS = "0x10de", "0x03"
-_KEPT_MESSAGES = 30
+_NVIDIA, _GRAPHICS_CLASS, _VGA_CLASS = "0x10de", "0x03", "0x0300"
 
 
 def record() -> Facts:
@@ -21,12 +20,16 @@ def record() -> Facts:
     version = re.search(r"NVRM version:.*?\s(\d+\.\d+(\.\d+)?)\s", banner)
     nodes = ["/dev/" + name for name in entries("/dev") if re.match(r"nvidia(ctl|-uvm|\d+)$", name)]
     cards = _cards()
-    return {
+    facts: Facts = {
         "module_version": version.group(1) if version else None,
         "device_nodes": {node: os.access(node, os.R_OK | os.W_OK) for node in nodes},
         "cards": cards,
-        "messages": _driver_messages() if cards or banner else None,
     }
+    if cards or banner:
+        from . import kernel_log
+
+        facts.update(kernel_log.record())
+    return facts
 
 
 def _cards() -> Optional[List[Facts]]:
@@ -35,35 +38,21 @@ def _cards() -> Optional[List[Facts]]:
     cards = []
     for address in entries(_PCI):
         folder = os.path.join(_PCI, address)
-        vendor = (read(folder + "/vendor") or "").strip()
-        if vendor == _NVIDIA and (read(folder + "/class") or "").startswith(_DISPLAY_CLASS):
+        kind = read(folder + "/class") if _value(folder, "vendor") == _NVIDIA else None
+        # With SR-IOV, each slice of a card has an address too, and a link to the card.
+        if kind and kind.startswith(_GRAPHICS_CLASS) and not os.path.islink(folder + "/physfn"):
             bound = os.readlink(folder + "/driver") if os.path.islink(folder + "/driver") else ""
-            device = (read(folder + "/device") or "").strip() or None
-            driver = os.path.basename(bound) or None
-            cards.append({"address": address, "driver": driver, "device": device})
+            cards.append(
+                {
+                    "address": address,
+                    "driver": os.path.basename(bound) or None,
+                    "device": _value(folder, "device"),
+                    "is_vga": kind.startswith(_VGA_CLASS),
+                    "is_boot_display": _value(folder, "boot_vga") == "1",
+                }
+            )
     return cards
 
 
-def _driver_messages() -> Optional[List[str]]:
-    """The driver's lines in the kernel log, which only root may read on most systems."""
-    try:
-        log = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK)
-    except OSError:
-        return None
-    messages = []
-    try:
-        for _ in range(200000):
-            try:
-                chunk = os.read(log, 8192)
-            except BrokenPipeError:  # older records were overwritten meanwhile
-                continue
-            if not chunk:
-                break
-            messages += re.findall(r"NVRM: [^\n]{,300}", chunk.decode("ascii", "replace"))
-    except OSError:  # the end of the log
-        pass
-    finally:
-        os.close(log)
-    # One of each kind, so that a flood of harmless ones cannot push a grave one out.
-    kinds = {message.partition(",")[0]: message for message in messages}
-    return list(kinds.values())[-_KEPT_MESSAGES:]
+def _value(folder: str, name: str) -> Optional[str]:
+    return (read(os.path.join(folder, name), 64) or "").strip() or None

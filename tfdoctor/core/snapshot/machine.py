@@ -46,13 +46,30 @@ class Card(Struct, frozen=True):
     address: str
     driver: str | None = None
     device: str | None = None  # its PCI id, such as 0x20b0
+    is_vga: bool | None = None  # it can drive a screen; the others are "3D controllers"
+    is_boot_display: bool | None = None
+
+
+class CardEvent(Struct, frozen=True):
+    """The last line of one kind about one card in the kernel log."""
+
+    address: str
+    kind: str  # xid, off-the-bus, init-failed or mended
+    said: str = ""
+    age: float | None = None  # in seconds
+    xid: int | None = None
+    is_fatal: bool = False  # the line has that word
+    recovery_action: int | None = None  # the one that it announces
+    uuid: str | None = None
+    serial: str | None = None
 
 
 class Kernel(Struct, frozen=True):
     module_version: str | None = None
     device_nodes: dict[str, bool] = {}  # whether this user may open each
     cards: tuple[Card, ...] | None = None
-    messages: tuple[str, ...] | None = None
+    messages: tuple[str, ...] | None = None  # the driver's last lines
+    events: tuple[CardEvent, ...] | None = None  # the oldest first
 
 
 class GpuProcess(Struct, frozen=True):
@@ -71,14 +88,22 @@ class Gpu(Struct, frozen=True):
     memory: int | None = None
     index: int | None = None
     uuid: str | None = None
+    serial: str | None = None
     memory_free: int | None = None
     compute_mode: int | None = None
     mig: bool | None = None
+    mig_instances: int | None = None
     temperature: int | None = None
     uncorrected_errors: int | None = None
+    remap_pending: bool | None = None
+    remap_failed: bool | None = None
+    retirement_pending: bool | None = None
+    recovery_action: int | None = None  # what the driver asks for; 0 is nothing
+    pcie_lanes: int | None = None
+    pcie_most_lanes: int | None = None  # that the card and its slot allow
     slowdown: int | None = None  # NVML's mask of reasons
     processes: tuple[GpuProcess, ...] | None = None
-    fault: int | None = None  # NVML's code for a lost card
+    fault: int | None = None  # NVML's error for its handle, or for a card that was lost meanwhile
 
 
 class Driver(Struct, frozen=True):
@@ -96,6 +121,7 @@ class Nvml(Struct, frozen=True):
     init: int | None = None
     driver_version: str | None = None
     devices: tuple[Gpu, ...] | None = None
+    excluded: tuple[str, ...] = ()  # the addresses of cards that the driver was told to leave alone
 
 
 class Pinned(Struct, frozen=True):

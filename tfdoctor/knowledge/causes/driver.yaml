@@ -234,7 +234,7 @@
   severity: error
   title: A GPU reports a hardware fault
   why: >-
-    Uncorrected memory errors, a card that has fallen off the bus and critical Xid events come from
+    Uncorrected memory errors, a card that no longer answers and critical Xid events come from
     the hardware or its firmware. Jobs on that card can crash or compute wrong results.
   fix: Take the GPU out of service, reset it or reboot, and have it examined if the fault returns.
   does_not_work: Changing the program or its packages.
@@ -245,8 +245,47 @@
     - text: [GPU has fallen off the bus, "GPU is lost. Reboot the system"]
       says: A GPU has dropped off the bus
       effect: no-gpus
-    - text: ["NVRM: Xid (PCI:{address:pci-address}): {code=48|62|64|74|79|95|119|120|140|143}"]
+    - text:
+        - "NVRM: Xid (PCI:{address:pci-address}):
+          {code=46|48|54|62|64|74|79|95|110|119|120|136|140|143|151|155|156|158}"
       says: The kernel reports the critical Xid {code} for the GPU at {address}
+
+- id: gpu-missing-from-driver
+  scope: host
+  severity: error
+  title: A GPU is on the PCI bus, but the driver does not list it
+  why: >-
+    The driver leaves out a card that it cannot start. nvidia-smi and TensorFlow then show the
+    other cards and no error, while a scheduler still hands out the missing one.
+  fix: Look for its NVRM lines in the kernel log (dmesg) and reboot. If it stays away, reseat it.
+
+- id: gpu-memory-repair-pending
+  scope: host
+  severity: error
+  title: A GPU has faulty memory that it can set aside only when it is reset
+  why: >-
+    The card has found a bad row or page, and puts it out of use at its next reset. Until then,
+    jobs can meet the same error again.
+  fix: Reset that GPU once it is idle, or reboot.
+
+- id: gpu-link-narrow
+  scope: host
+  severity: warning
+  title: A GPU's PCIe link has fewer lanes than the card and its slot allow
+  why: >-
+    Data reaches the card more slowly. The usual cause is a card or a riser that sits badly. Some
+    cards also narrow the link while they are idle, to save power.
+  fix: Check again while the card is busy. If the link stays narrow, reseat the card.
+
+- id: mig-without-instances
+  scope: host
+  severity: error
+  title: A GPU is in MIG mode, but has no instance
+  why: >-
+    In MIG mode, CUDA uses only a card's instances. A reset or a reboot removes the instances and
+    can leave the mode on.
+  fix: Create the instances, and do so at each boot; or turn MIG off.
+  does_not_work: Rebooting.
 
 - id: gpu-hidden-by-env
   scope: environment

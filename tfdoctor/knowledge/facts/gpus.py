@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from tfdoctor.core.snapshot import Snapshot
-from tfdoctor.core.snapshot.machine import Driver, Gpu, Host, Kernel, Nvml
+from tfdoctor.core.snapshot.machine import Card, Driver, Gpu, Host, Kernel, Nvml
 from tfdoctor.core.snapshot.native import Library
 from tfdoctor.core.versions import numbers
 from tfdoctor.knowledge.facts import view
@@ -14,14 +14,14 @@ from tfdoctor.knowledge.matrix.targets import LEAST_LISTED
 
 WSL_DRIVER_FOLDER = "/usr/lib/wsl/"
 _LEAST_MULTIPROCESSORS = 8
-_PASSED_THROUGH = ("vfio-pci", "pci-stub")
 # NVIDIA's PCI ids rise with time. These are where Blackwell, Turing, Maxwell and Kepler begin.
 _CAPABILITY_FROM_ID = {0x2900: "10.0", 0x1E00: "7.5", 0x1340: "5.0", 0: "3.5"}
+_FIRST_USABLE_ID = 0x1340
 
 
 @view
 def card_count(snapshot: Snapshot) -> int:
-    """NVIDIA GPUs by any sign, working or not. Cards passed to a virtual machine do not count."""
+    """NVIDIA GPUs by any sign, working or not. Those that serve no job here do not count."""
     copies = snapshot.search.copies if snapshot.search else ()
     return max(
         len(known_gpus(snapshot)),
@@ -39,8 +39,34 @@ def has_gpu(host: Host, kernel: Kernel) -> bool | None:
 
 
 def _cards_in(kernel: Kernel) -> int:
-    on_bus = sum(card.driver not in _PASSED_THROUGH for card in kernel.cards or ())
-    return max(on_bus, sum(node[-1:].isdigit() for node in kernel.device_nodes))
+    return max(len(compute_cards(kernel)), sum(node[-1:].isdigit() for node in kernel.device_nodes))
+
+
+def compute_cards(kernel: Kernel) -> list[Card]:
+    """The cards on the bus, without those of virtual machines and those that only drive a screen.
+
+    A desktop's only GPU is a display card too, so that one counts unless it is too old for CUDA.
+    """
+    cards = [card for card in kernel.cards or () if not is_passed_through(card)]
+    certain = [card for card in cards if not card.is_vga or card.driver == "nvidia"]
+    if not certain:
+        return [card for card in cards if (_pci_id(card) or _FIRST_USABLE_ID) >= _FIRST_USABLE_ID]
+    models = {card.device for card in certain}
+    return [c for c in cards if c in certain or (c.device in models and not c.is_boot_display)]
+
+
+def is_passed_through(card: Card) -> bool:
+    return card.driver in ("pci-stub", "pciback") or "vfio" in (card.driver or "")
+
+
+def _pci_id(card: Card) -> int | None:
+    is_known = re.fullmatch(r"0x[0-9a-f]{4}", card.device or "")
+    return int(card.device or "", 16) if is_known else None
+
+
+def bus_address(gpu: Gpu) -> str | None:
+    """As the kernel spells it. NVML uses capitals, and eight digits for the domain."""
+    return gpu.pci and re.sub(r"^0+(?=[0-9a-f]{4,}:)", "", gpu.pci.lower())
 
 
 def gpu_wanted(snapshot: Snapshot) -> bool:
@@ -66,11 +92,8 @@ def relevant_gpus(snapshot: Snapshot) -> tuple[Gpu, ...]:
 def rough_capabilities(snapshot: Snapshot) -> list[str]:
     """Enough to choose a driver for all the cards. Without a driver, PCI ids are used."""
     known = [gpu.capability or "" for gpu in known_gpus(snapshot) if numbers(gpu.capability)]
-    ids = [
-        int(card.device or "", 16)
-        for card in (snapshot.kernel and snapshot.kernel.cards) or ()
-        if card.driver not in _PASSED_THROUGH and re.fullmatch(r"0x[0-9a-f]{4}", card.device or "")
-    ]
+    cards = (snapshot.kernel and snapshot.kernel.cards) or ()
+    ids = filter(None, (_pci_id(card) for card in cards if not is_passed_through(card)))
     firsts = (max(first for first in _CAPABILITY_FROM_ID if first <= number) for number in ids)
     # An old card beside newer ones only drives the screen, and must not hold their driver back.
     return known or [_CAPABILITY_FROM_ID[first] for first in sorted(firsts)[-1:]]

@@ -1,11 +1,15 @@
 """Advice that needs root or the Windows side, in the words of this machine's package manager."""
 
+import shlex
+
+from tfdoctor.agent.shared.kernel_log import MENDED
 from tfdoctor.core.remedies import Advice
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.versions import numbers
 from tfdoctor.knowledge.facts.gpus import driver_version, rough_capabilities
 from tfdoctor.knowledge.facts.machine import on_windows, os_family, os_release, wsl_version
 from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.xids import Repair
 
 Commands = tuple[tuple[str, ...], ...]
 
@@ -82,9 +86,32 @@ def restart_driver(snapshot: Snapshot) -> Advice:
     return Advice(text, "admin", (("sudo", "dmesg", "--level=err,warn"), _REBOOT))
 
 
-def reset_gpu() -> Advice:
-    text = "take the GPU out of service and reset it; if the fault returns, replace the card"
-    return Advice(text, "admin", (("sudo", "nvidia-smi", "--gpu-reset"),))
+def repair_gpu(snapshot: Snapshot, repair: Repair, address: str | None) -> Advice:
+    """No command acts on more than the one card, unless it is a reboot."""
+    card = f"the GPU at {address}" if address else "that GPU"
+    if repair == "reset" and not (on_windows(snapshot) or wsl_version(snapshot)):
+        text = (
+            f"reset {card} once it is idle, or reboot if the reset is refused; if the fault "
+            "returns, report the card to its vendor"
+        )
+        reset = ("sudo", "nvidia-smi", "--gpu-reset", "-i", address or "")
+        return Advice(text, "admin", (reset,) if address else ())
+    if repair == "replace":
+        text = f"confirm it with NVIDIA's field diagnostic, and return {card} to its vendor"
+        return Advice(text, "admin")
+    if repair == "reseat":
+        return Advice(f"power the machine off, and reseat {card} and its power cables", "admin")
+    text = f"reboot; if the fault returns, reseat {card}, and then report it to its vendor"
+    if on_windows(snapshot) or wsl_version(snapshot):
+        return Advice(text, "windows")
+    return Advice(text, "admin", (_REBOOT,))
+
+
+def mark_mended(address: str) -> Advice:
+    """The mark goes into the kernel log, so it ends with the lines that it answers."""
+    text = "after a reset that succeeded, mark the logged fault as dealt with"
+    script = f"echo {shlex.quote(f'{MENDED} {address}')} >/dev/kmsg"
+    return Advice(text, "admin", (("sudo", "sh", "-c", script),))
 
 
 def _last_branch(snapshot: Snapshot) -> str | None:

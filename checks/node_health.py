@@ -1,0 +1,187 @@
+"""Cards that are broken, or that no job can use. Each finding names the card and the next step."""
+
+from collections.abc import Iterator
+from typing import cast
+
+from tfdoctor.core.model import Finding, Severity
+from tfdoctor.core.remedies import Advice
+from tfdoctor.core.snapshot import Snapshot
+from tfdoctor.core.snapshot.machine import CardEvent, Gpu
+from tfdoctor.core.wording import counted, listed
+from tfdoctor.diagnosis.registry import Skip, check
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.knowledge.facts.card_faults import Condition, broken_cards, conditions
+from tfdoctor.knowledge.facts.cards import (
+    cuda_shows_all,
+    empty_mig_cards,
+    identity,
+    is_confined,
+    label,
+    nvml_cards,
+    unlisted_cards,
+)
+from tfdoctor.knowledge.facts.gpus import bus_address, visible_gpus
+from tfdoctor.knowledge.facts.machine import in_job
+from tfdoctor.knowledge.remedies import admin
+from tfdoctor.knowledge.xids import Repair
+
+from ._platforms import WINDOWS, WITHOUT_CUDA
+
+_SLOWDOWNS = {0x08: "hardware slowdown", 0x20: "heat", 0x40: "heat", 0x80: "the power brake"}
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
+_MOST_LINES = 6  # of evidence from the kernel log, for one card
+
+
+@check("gpu-hardware-fault", not_on=WITHOUT_CUDA)
+def gpu_hardware_fault(snapshot: Snapshot) -> Iterator[Finding]:
+    gpus, found = nvml_cards(snapshot), conditions(snapshot)
+    if not (gpus or found or (snapshot.kernel and snapshot.kernel.messages)):
+        raise Skip("neither NVML nor the kernel log reports on a GPU")
+    for condition in found:
+        yield _of_condition(snapshot, condition)
+    for gpu in gpus:
+        if reasons := {why: None for bit, why in _SLOWDOWNS.items() if bit & (gpu.slowdown or 0)}:
+            heat = [] if gpu.temperature is None else [f"now: {gpu.temperature} C"]
+            yield finding(
+                "gpu-hardware-fault",
+                f"{label(gpu)} is slowed down by {listed(reasons)}",
+                [identity(gpu), *heat],
+                [Advice("check its cooling and its power supply", "admin")],
+                severity="warning",
+            )
+
+
+def _of_condition(snapshot: Snapshot, condition: Condition) -> Finding:
+    gpu, (gravest, *others) = condition
+    address = bus_address(gpu)
+    events = [sign.event for sign in condition.signs if sign.event][:_MOST_LINES]
+    evidence = [
+        identity(gpu),
+        *(f"also: it {sign.says}" for sign in others if not sign.event),
+        *(f"also: it {says}" for says, _ in _pending_repairs(gpu)),
+        *(f"kernel: {event.said}{_when(event)}" for event in events),
+    ]
+    severity: Severity = "error"
+    why = ""
+    if condition.is_broken:
+        remedies = [admin.repair_gpu(snapshot, cast(Repair, gravest.action), address)]
+        if gravest.action == "reset" and address and events:
+            remedies.append(admin.mark_mended(address))
+    elif gravest.action == "watch":
+        severity, why = "warning", "The card can go on working, but this may be an early sign."
+        remedies = [Advice("if this recurs or stays, reset the GPU once it is idle", "admin")]
+    else:
+        severity, why = "info", "This is over, or is no fault by itself."
+        remedies = [Advice("if this happens often, report the card to its vendor", "admin")]
+    summary = f"{label(gpu)} {gravest.says}"
+    return finding("gpu-hardware-fault", summary, evidence, remedies, severity=severity, why=why)
+
+
+def _when(event: CardEvent) -> str:
+    if event.age is None:
+        return ""
+    spans = (counted(int(event.age // span), unit) for unit, span in _UNITS if event.age >= span)
+    return f" ({next(spans, 'less than a minute')} ago)"
+
+
+@check("gpu-missing-from-driver", unless=("driver-not-loaded",), not_on=(*WITHOUT_CUDA, WINDOWS))
+def gpu_missing_from_driver(snapshot: Snapshot) -> Iterator[Finding]:
+    missing = unlisted_cards(snapshot)
+    if missing is None:
+        raise Skip("unknown: this process is not shown every card of the machine")
+    explained = set(map(bus_address, broken_cards(snapshot)))
+    for card in missing:
+        if card.address not in explained:
+            remedy = admin.repair_gpu(snapshot, "reboot", card.address)
+            if card.driver not in ("nvidia", None):
+                text = f"keep {card.driver} from loading, so that NVIDIA's driver gets the card"
+                remedy = Advice(f"{text}, and reboot", "admin")
+            yield finding(
+                "gpu-missing-from-driver",
+                f"The GPU at {card.address} is on the PCI bus, but the driver does not list it",
+                [f"card: {card.address}, PCI id {card.device}, held by {card.driver or 'nothing'}"],
+                [remedy],
+            )
+    in_cuda = set(map(bus_address, visible_gpus(snapshot)))
+    if not cuda_shows_all(snapshot) or None in in_cuda:
+        return
+    for gpu in nvml_cards(snapshot):
+        if not gpu.fault and bus_address(gpu) not in in_cuda | explained:
+            yield finding(
+                "gpu-missing-from-driver",
+                f"NVML lists {label(gpu)}, but CUDA does not",
+                [identity(gpu)],
+                [admin.repair_gpu(snapshot, "reset", bus_address(gpu))],
+                severity="warning",
+                why="No program can use it, unless an MPS server hides it on purpose.",
+            )
+
+
+@check("gpu-memory-repair-pending", needs=("nvml",), not_on=WITHOUT_CUDA)
+def gpu_memory_repair_pending(snapshot: Snapshot) -> Iterator[Finding]:
+    explained = set(map(bus_address, broken_cards(snapshot)))
+    for gpu in _cards(snapshot):
+        for says, repair in _pending_repairs(gpu):
+            if bus_address(gpu) not in explained:
+                remedy = admin.repair_gpu(snapshot, repair, bus_address(gpu))
+                summary = f"{label(gpu)} {says}"
+                yield finding("gpu-memory-repair-pending", summary, [identity(gpu)], [remedy])
+
+
+def _pending_repairs(gpu: Gpu) -> Iterator[tuple[str, Repair]]:
+    if gpu.remap_pending:
+        yield "needs a reset to remap a faulty row of memory", "reset"
+    if gpu.retirement_pending:
+        yield "needs a reboot to retire a faulty page of memory", "reboot"
+
+
+@check("gpu-link-narrow", needs=("nvml",), not_on=WITHOUT_CUDA)
+def gpu_link_narrow(snapshot: Snapshot) -> Iterator[Finding]:
+    for gpu in _cards(snapshot):
+        if gpu.pcie_lanes and gpu.pcie_lanes < (gpu.pcie_most_lanes or 0):
+            text = f"check again while it is busy; if the link stays narrow, reseat the card"
+            yield finding(
+                "gpu-link-narrow",
+                f"{label(gpu)} has a PCIe link of x{gpu.pcie_lanes}, not x{gpu.pcie_most_lanes}",
+                [identity(gpu)],
+                [Advice(text, "admin")],
+                # Laptops and desktops often share lanes out. Their cards have no serial number.
+                severity="warning" if gpu.serial else "info",
+            )
+
+
+@check("mig-without-instances", needs=("nvml",), not_on=WITHOUT_CUDA)
+def mig_without_instances(snapshot: Snapshot) -> Iterator[Finding]:
+    _cards(snapshot)
+    # A job, or a container of NVIDIA's runtime, is shown only the instances that it was given.
+    is_shown_some = in_job(snapshot) or snapshot.variable("NVIDIA_VISIBLE_DEVICES") is not None
+    is_shown_some |= is_confined(snapshot)
+    for gpu in empty_mig_cards(snapshot):
+        address = str(bus_address(gpu))
+        if not is_shown_some:
+            profiles = ("nvidia-smi", "mig", "-i", address, "--list-gpu-instance-profiles")
+            create = ("sudo", "nvidia-smi", "mig", "-i", address, "-cgi", "PROFILE", "-C")
+            turn_off = ("sudo", "nvidia-smi", "-i", address, "-mig", "0")
+            yield finding(
+                "mig-without-instances",
+                f"{label(gpu)} is in MIG mode, but has no instance",
+                [identity(gpu)],
+                [
+                    Advice("create its instances, and do so at boot", "admin", (profiles, create)),
+                    Advice("turn MIG off for it", "admin", (turn_off,), alternative=True),
+                ],
+            )
+        elif not visible_gpus(snapshot):
+            yield finding(
+                "mig-without-instances",
+                f"{label(gpu)} is in MIG mode, and this process was given no instance of it",
+                [identity(gpu)],
+                [Advice("ask for a MIG instance; `nvidia-smi -L` on the host lists them")],
+                scope="environment",
+            )
+
+
+def _cards(snapshot: Snapshot) -> tuple[Gpu, ...]:
+    if gpus := nvml_cards(snapshot):
+        return gpus
+    raise Skip("NVML reports on no GPU")
