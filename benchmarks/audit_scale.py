@@ -3,7 +3,8 @@
     python benchmarks/audit_scale.py [--format json]
 
 No two snapshots are the same: each has its own name, UUIDs, temperatures and free memory, one in 10
-has another driver, and one in 25 a faulty GPU. The aims are under 20 times the time, and 500 MB.
+has another driver, and one in 25 a faulty GPU. The aims are under 10 s of CPU, under 20 times
+the time of the few, and under 500 MB.
 """
 
 import argparse
@@ -20,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.support.clusters import recorded, with_driver, with_ecc_errors
 
 FEW, MANY = 250, 5000
-MOST_TIMES, MOST_BYTES = 20, 500e6
+MOST_SECONDS, MOST_TIMES, MOST_BYTES = 10, 20, 500e6
 TFDOCTOR = Path(sys.executable).with_name("tfdoctor")
 
 
@@ -38,7 +39,7 @@ def write_nodes(folder: Path, count: int) -> None:
 
 
 def measure(count: int, format_name: str) -> tuple[float, int]:
-    """Wall time, and the peak of memory in bytes."""
+    """CPU time, and the peak of memory in bytes."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_nodes(folder, count)
@@ -54,7 +55,7 @@ def measure(count: int, format_name: str) -> tuple[float, int]:
     peak = usage.ru_maxrss * 1024
     cpu = usage.ru_utime + usage.ru_stime
     print(f"{count} snapshots: {wall:.1f} s ({cpu:.1f} s of CPU), {peak / 1e6:.0f} MB", flush=True)
-    return wall, peak
+    return cpu, peak
 
 
 def main() -> None:
@@ -64,7 +65,7 @@ def main() -> None:
     (few, _), (many, peak) = measure(FEW, format_name), measure(MANY, format_name)
     load = os.getloadavg()[0]
     print(f"{many / few:.1f} times (aim: under {MOST_TIMES}); load average {load:.1f}")
-    sys.exit(many / few >= MOST_TIMES or peak >= MOST_BYTES)
+    sys.exit(many >= MOST_SECONDS or many / few >= MOST_TIMES or peak >= MOST_BYTES)
 
 
 if __name__ == "__main__":

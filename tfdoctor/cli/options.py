@@ -26,6 +26,14 @@ Env = Annotated[
     str | None,
     Option("--env", metavar="NAME_OR_PREFIX", help="An environment, as if it were activated."),
 ]
+Exec = Annotated[
+    str | None,
+    Option(
+        "--exec",
+        metavar="COMMAND",
+        help="Start the Python through this command, such as 'apptainer exec --nv image.sif'.",
+    ),
+]
 TrustTarget = Annotated[
     bool, Option("--trust-target", help="As root, run a Python that other users can change.")
 ]
@@ -70,6 +78,7 @@ Timeout = Annotated[
         min=0.1,
         max=86400,
         callback=refuse_nan,
-        help="How long the driver or a library may take to answer. TensorFlow gets longer.",
+        help="How long the driver or a library may take to answer. Waking the GPUs and importing "
+        "TensorFlow get longer.",
     ),
 ]

@@ -72,6 +72,9 @@ def _failure(reply: Reply, job: Job, output: str) -> tuple[NodeStatus, str]:
     if REFUSED in errors_without_slurm:
         return "failed", _brief(errors_without_slurm.rpartition(REFUSED)[2], _LONGEST_REFUSAL)
     words = _last_line(errors_without_slurm) or _last_line(errors)
+    if job.through:
+        said = _brief(words) or "it printed no message, so it may not pass on its standard input"
+        return "failed", f"--exec did not run the probe in {job.python}: {said}"
     if status in _NOT_RUNNABLE:
         return "failed", f"there is no Python that runs at {job.python}: {_brief(words)}"
     if status:

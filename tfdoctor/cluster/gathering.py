@@ -6,9 +6,10 @@ from pathlib import Path
 from tfdoctor.cluster import store
 from tfdoctor.cluster.answers import Answer
 from tfdoctor.cluster.groups import Audit, make_audit
+from tfdoctor.cluster.history import Standing
 from tfdoctor.cluster.judging import Judge
 from tfdoctor.cluster.node import Node
-from tfdoctor.cluster.peers import with_slow_nodes_flagged
+from tfdoctor.cluster.peers import compared_with_peers
 from tfdoctor.core.errors import InputError
 from tfdoctor.core.wording import counted
 
@@ -33,7 +34,7 @@ class Gathering:
         for name in self._names:
             if name not in self._nodes:
                 self.take(Answer(name, "timeout", "the audit was interrupted before it answered"))
-        nodes = with_slow_nodes_flagged(list(self._nodes.values()), self._judge.options)
+        nodes = compared_with_peers(list(self._nodes.values()), self._judge.options)
         return make_audit(nodes, interrupted)
 
     def _save(self, answer: Answer) -> None:
@@ -43,3 +44,9 @@ class Gathering:
                 store.save(self._folder, answer)
         except InputError as error:
             self.save_failure = error
+
+
+def standings_in(folder: Path, names: list[str], judge: Judge) -> dict[str, Standing]:
+    """Of a saved audit, judged by today's rules, so that only the nodes can have changed."""
+    nodes = [judge.judge(answer) for answer in store.load(folder, names)]
+    return {node.name: Standing.of(node) for node in compared_with_peers(nodes, judge.options)}

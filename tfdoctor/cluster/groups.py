@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, get_args
 
+from tfdoctor.cluster.history import Development
 from tfdoctor.cluster.node import Node, State
 from tfdoctor.cluster.nodesets import fold, natural_order
 from tfdoctor.core.model import Finding, Severity
@@ -61,6 +62,7 @@ class Audit:
     nodes: tuple[Node, ...]
     groups: tuple[Group, ...]
     interrupted: bool = False
+    developments: tuple[Development, ...] | None = None  # if it was held against an earlier one
 
     def by_state(self) -> dict[State, list[str]]:
         """The most severe state first."""

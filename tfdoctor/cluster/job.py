@@ -33,6 +33,7 @@ class Job:
     bench_seconds: float | None = None
     prefix: str | None = None
     trusted: bool = False
+    through: tuple[str, ...] = ()  # the command that starts the Python, in a container for example
 
     def script(self) -> bytes:
         # The probe stops a little early, so that what it has recorded still arrives.
@@ -50,6 +51,8 @@ class Job:
         limit = f"timeout -k {_GRACE_SECONDS} {math.ceil(self.seconds) + 1}"
         bounded = f'command -v timeout >/dev/null && exec {limit} "$@"; exec "$@"'
         words = ["/bin/sh", "-c", self._start_of_python(), "sh", self.python]
+        if self.through:  # the user's own command, as --setup is
+            words = [*self.through, self.python, "-"]
         if self.setup:
             setup = f"eval {shlex.quote(self.setup)} </dev/null >&2 || exit"
             steps = f"echo {STARTED} >&2; {setup}; echo {SETUP_ENDED} >&2; exec {shlex.join(words)}"

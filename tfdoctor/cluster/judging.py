@@ -8,8 +8,11 @@ from typing import TypeVar, cast
 from msgspec import structs
 
 from tfdoctor.cluster.answers import Answer, NodeStatus
+from tfdoctor.cluster.card_counts import hardware_of
+from tfdoctor.cluster.likeness import Likeness
 from tfdoctor.cluster.node import Node
 from tfdoctor.core.errors import InputError
+from tfdoctor.core.model import Report
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.reading import parse_snapshot
 from tfdoctor.diagnosis.checking import Diagnosis, run_checks
@@ -19,11 +22,14 @@ from tfdoctor.diagnosis.traits import stack_traits, verdict_traits
 from tfdoctor.fix.planner import make_plan
 from tfdoctor.knowledge.facts.completeness import shortfall
 from tfdoctor.knowledge.facts.machine import usable_cpus
+from tfdoctor.knowledge.facts.subject import subject_of
 from tfdoctor.training.bench.figures import TRAINING
 from tfdoctor.training.bench.findings import judge_benchmark
 from tfdoctor.training.bench.results import Outcome, parse_output
 
 T = TypeVar("T")
+Traits = tuple[tuple[str, str], ...]
+_FOLDER = re.compile(r"(?<=/)[^/]+(?=/)")
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,8 @@ class Judge:
     options: ReportOptions
     expect_gpu: bool = False
     _seen: dict[object, object] = field(default_factory=dict)
+    _likeness: Likeness = field(default_factory=Likeness)
+    _alike: dict[object, Node] = field(default_factory=dict)
 
     def judge(self, answer: Answer) -> Node:
         """A bad answer fails only its own node, and not the audit."""
@@ -50,6 +58,30 @@ class Judge:
             return replace(node, status="failed", reason=reason)
 
     def _judged(self, node: Node, snapshot: Snapshot, answer: Answer) -> Node:
+        judged = self._judged_once(snapshot, answer)
+        subject = subject_of(snapshot)
+        diagnosis, benchmark = cast(tuple[Diagnosis, Addition], judged.report_parts)
+        return replace(
+            judged,
+            name=node.name,
+            status=judged.status if judged.reason else node.status,
+            reason=judged.reason or node.reason,
+            report=replace(cast(Report, judged.report), subject=subject),
+            report_parts=(replace(diagnosis, subject=subject), benchmark),
+            traits=self._shared(_without_names(judged.traits, {node.name, subject.host or ""})),
+        )
+
+    def _judged_once(self, snapshot: Snapshot, answer: Answer) -> Node:
+        key = None if answer.benchmark else self._likeness.key(snapshot)
+        if key is None:
+            return self._nameless(snapshot, answer.benchmark)
+        if key not in self._alike:
+            self._alike[key] = self._nameless(snapshot, None)
+        return self._alike[key]
+
+    def _nameless(self, snapshot: Snapshot, benchmark_line: str | None) -> Node:
+        """All that follows from the snapshot, whichever node sent it."""
+        node = Node("", "ok", cpus=usable_cpus(snapshot))
         is_host = self.options.scope == "host"
         missing = shortfall(snapshot, "host" if is_host else "plan")
         if missing and missing.kind != "incomplete":
@@ -60,18 +92,19 @@ class Judge:
             diagnosis, checks=self._shared(diagnosis.checks), facts=self._shared(diagnosis.facts)
         )
         benchmark = Addition()
-        if answer.benchmark and (outcome := parse_output(answer.benchmark)):
+        if benchmark_line and (outcome := parse_output(benchmark_line)):
             benchmark = self._of_benchmark(outcome, diagnosis)
-            node = replace(node, speeds=outcome.results, report_parts=(diagnosis, benchmark))
-        elif answer.benchmark:
+            node = replace(node, speeds=outcome.results)
+        elif benchmark_line:
             node = replace(node, status="failed", reason="its benchmark result is damaged")
-        node = replace(node, report=build_report(diagnosis, benchmark), cpus=usable_cpus(snapshot))
+        node = replace(node, report=build_report(diagnosis, benchmark))
         # TensorFlow's verdict would read as the host's.
         traits = ({} if is_host else verdict_traits(diagnosis.verdict)) | stack_traits(snapshot)
-        names = {node.name, diagnosis.subject.host or node.name}
         return replace(
             node,
-            traits=self._shared(_without_names(traits, names)),
+            report_parts=(diagnosis, benchmark),
+            hardware=self._shared(hardware_of(snapshot)),
+            traits=self._shared(tuple(traits.items())),
             # Half a diagnosis makes a wrong plan.
             plan=make_plan(snapshot, node.faults) if node.faults and not missing else None,
         )
@@ -92,11 +125,11 @@ class Judge:
         return cast(T, self._seen.setdefault(value, value))
 
 
-def _without_names(traits: dict[str, str], names: set[str]) -> tuple[tuple[str, str], ...]:
+def _without_names(traits: Traits, names: set[str]) -> Traits:
     """A path such as /scratch/gpu017/env must not set each node apart."""
     spellings = {spelling for name in names for spelling in (name, name.partition(".")[0])}
 
     def blanked(folder: re.Match[str]) -> str:
         return "NODE" if folder[0] in spellings else folder[0]
 
-    return tuple((label, re.sub(r"(?<=/)[^/]+(?=/)", blanked, v)) for label, v in traits.items())
+    return tuple((label, _FOLDER.sub(blanked, value)) for label, value in traits)

@@ -1,7 +1,8 @@
 """One node, as the audit has judged it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from tfdoctor.cluster.answers import NodeStatus
 from tfdoctor.core.model import Finding, Report, Severity
@@ -11,6 +12,13 @@ from tfdoctor.fix.plan import Plan
 from tfdoctor.training.bench.results import DeviceResult
 
 State = Literal["error", "warning", "unknown", "unreachable", "timeout", "failed", "healthy"]
+
+
+class Hardware(NamedTuple):
+    models: frozenset[str]  # of its GPUs
+    cpu: str | None
+    gpus: int
+    addresses: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,7 @@ class Node:
     traits: tuple[tuple[str, str], ...] = ()  # what it must share with the rest of its group
     speeds: tuple[DeviceResult, ...] = ()
     cpus: int | None = None
+    hardware: Hardware | None = None
     report_parts: tuple[Diagnosis, Addition] | None = None  # kept until its peers have answered
 
     @property
@@ -30,7 +39,7 @@ class Node:
         findings = self.report.findings if self.report else ()
         return tuple(finding for finding in findings if finding.reaches("warning"))
 
-    @property
+    @cached_property
     def state(self) -> State:
         if self.status != "ok":
             return self.status

@@ -1,9 +1,10 @@
-"""Compares each node's benchmark with those of the nodes that have the same model of device."""
+"""Compares each node with the nodes that have the same model of device."""
 
 from collections import defaultdict
 from dataclasses import replace
 from statistics import median
 
+from tfdoctor.cluster.card_counts import count_comparisons
 from tfdoctor.cluster.node import Node
 from tfdoctor.core.model import CheckResult
 from tfdoctor.core.snapshot import Snapshot
@@ -20,9 +21,14 @@ _SLOW_SHARE = 0.75
 Medians = dict[object, tuple[float, int]]
 
 
-def with_slow_nodes_flagged(nodes: list[Node], options: ReportOptions) -> list[Node]:
+def compared_with_peers(nodes: list[Node], options: ReportOptions) -> list[Node]:
+    comparisons = (count_comparisons(nodes, options), _speed_comparisons(nodes, options))
+    return [_with(node, [c[node.name] for c in comparisons if node.name in c]) for node in nodes]
+
+
+def _speed_comparisons(nodes: list[Node], options: ReportOptions) -> dict[str, Addition]:
     if not options.selection.wants(_ID) or options.scope == "host":
-        return nodes
+        return {}
     rates: dict[object, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for node in nodes:
         for result in node.speeds:
@@ -33,7 +39,7 @@ def with_slow_nodes_flagged(nodes: list[Node], options: ReportOptions) -> list[N
         for kind, by_node in rates.items()
         if len(by_node) >= _FEWEST_PEERS
     }
-    return [_with_comparison(node, _comparison(node, medians)) for node in nodes]
+    return {node.name: _comparison(node, medians) for node in nodes if node.speeds}
 
 
 def _kind(node: Node, result: DeviceResult) -> object:
@@ -68,12 +74,13 @@ def _comparison(node: Node, medians: Medians) -> Addition:
     return Addition(findings=(found,), checks=(CheckResult(_ID, "failed"),))
 
 
-def _with_comparison(node: Node, comparison: Addition) -> Node:
-    if node.report_parts is None or not node.speeds:
+def _with(node: Node, comparisons: list[Addition]) -> Node:
+    if node.report_parts is None or not comparisons:
         return node
-    report = build_report(*node.report_parts, comparison)
+    report = build_report(*node.report_parts, *comparisons)
+    added = {found.id for each in comparisons for found in each.findings}
     # The cure is advice, which needs nothing from the snapshot.
-    more, plan = make_plan(Snapshot(), (f for f in report.findings if f.id == _ID)), node.plan
+    more, plan = make_plan(Snapshot(), (f for f in report.findings if f.id in added)), node.plan
     if more.steps:
         plan = plan or replace(more, steps=())
         plan = replace(plan, reasons=plan.reasons | more.reasons, steps=plan.steps + more.steps)

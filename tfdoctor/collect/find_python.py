@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
@@ -28,6 +29,7 @@ class Target:
 
     python: str
     variables: Mapping[str, str] = field(repr=False)  # they can hold secrets
+    through: tuple[str, ...] = ()  # the command that starts it, in a container for example
 
     def with_variables(self, changes: Mapping[str, str | None]) -> "Target":
         """None takes a variable out."""
@@ -43,6 +45,35 @@ def find_target(python: str | None = None, env: str | None = None, trusted: bool
     found = find_python(python) if prefix is None else python_in(prefix)
     with _refusals_as_errors():
         return Target(found, variables_for(found, prefix, user_variables(), Guard(trusted)))
+
+
+def target_through(command: str, python: str | None, env: str | None, trusted: bool) -> Target:
+    """A Python that only `command` can reach. Nothing is known here of its files."""
+    (name, *arguments), inside = words_and_python(command, python, env)
+    variables = user_variables()
+    program = shutil.which(name, path=variables.get("PATH", os.defpath))
+    if program is None:
+        raise InputError(f"--exec: {name}: no such program")
+    with _refusals_as_errors():
+        Guard(trusted).files(os.path.abspath(program))
+    return Target(inside, variables, (program, *arguments))
+
+
+def words_and_python(
+    command: str, python: str | None, env: str | None
+) -> tuple[tuple[str, ...], str]:
+    """The words of --exec, split as a shell splits them, and the Python that follows them."""
+    if env is not None:
+        raise InputError("--env does not go with --exec; name the Python inside with --python")
+    if python is not None and (not python or python.startswith("-")):
+        raise InputError(f"--python {python!r} is not the name of a program")
+    try:
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise InputError(f"--exec: {error}") from error
+    if not words:
+        raise InputError("--exec needs a command, such as 'apptainer exec --nv image.sif'")
+    return tuple(map(os.path.expanduser, words)), python or "python3"
 
 
 def find_python(python: str | None = None) -> str:
@@ -103,9 +134,15 @@ def python_in(folder: str) -> str:
 
 def not_working(target: Target, errors: str, outcome: str) -> InputError:
     """For a Python that gave no answer. Its last line is often only its state."""
-    lines = [line.strip() for line in errors.splitlines() if line.strip()]
+    uncoloured = re.sub(r"\x1b\[[\d;]*m", "", errors)
+    lines = [line.strip() for line in uncoloured.splitlines() if line.strip()]
     causes = [line for line in lines if re.match(r"Fatal Python error|\w+(Error|Exit)\b", line)]
     reason = (causes or lines or [f"it gave {outcome}"])[-1][:300]
+    if target.through:
+        return InputError(
+            f"--exec did not run the probe in {target.python}: {reason}. The command must pass on "
+            "its standard input (-i for docker and kubectl), and --python names the Python inside"
+        )
     given = [name for name in _AT_START if target.variables.get(name)]
     settings = "".join(f"; {name} is {target.variables[name]}" for name in given)
     hint = unfinished_fix_hint(Path(target.python).parent.parent) or settings

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,7 +11,7 @@ from typer import Option
 
 from tfdoctor.cli import options
 from tfdoctor.cli.examining import policy_in, probe_options
-from tfdoctor.collect.find_python import find_prefix, python_in
+from tfdoctor.collect.find_python import find_prefix, python_in, words_and_python
 from tfdoctor.core.errors import INTERRUPTED, InputError
 from tfdoctor.core.files import check_writable
 from tfdoctor.core.wording import counted
@@ -83,6 +84,9 @@ Save = Annotated[Path | None, Option(metavar="DIR", help="Keep each snapshot as 
 From = Annotated[
     Path | None, Option("--from", metavar="DIR", help="Judge saved snapshots, and ask no node.")
 ]
+Since = Annotated[
+    Path | None, Option(metavar="DIR", help="Also show what has changed since this saved audit.")
+]
 Format = Annotated[
     Literal["text", "json", "junit", "html"], Option("--format", help="The output format.")
 ]
@@ -98,6 +102,7 @@ def command(
     account: Account = None,
     python: Python = None,
     env: options.Env = None,
+    through: options.Exec = None,
     trusted: options.TrustTarget = False,
     setup: Setup = None,
     live: Live = False,
@@ -108,6 +113,7 @@ def command(
     driver_timeout: DriverTimeout = options.DEFAULT_TIMEOUT,
     save: Save = None,
     saved: From = None,
+    since: Since = None,
     format_name: Format = "text",
     output: options.Output = None,
     only: options.Only = None,
@@ -127,41 +133,67 @@ def command(
         raise InputError("name the nodes with --nodes, --hostfile, --slurm or --from")
     if saved:
         given = {"slurm": slurm, "ssh-options": ssh_options, "setup": setup, "save": save}
-        _refuse("does not go with --from", python=python, env=env, **given)
+        _refuse("does not go with --from", python=python, env=env, exec=through, **given)
     if slurm:
         _refuse("does not go with --slurm", **{"ssh-options": ssh_options})
     else:
         _refuse("needs --slurm", partition=partition, gres=gres, account=account)
+    if format_name == "junit":
+        _refuse("does not go with --format junit", since=since)
 
     # ClusterShell does not exist on Windows.
     from tfdoctor.cluster import store
-    from tfdoctor.cluster.gathering import Gathering
+    from tfdoctor.cluster.direct import NODE, Direct
+    from tfdoctor.cluster.gathering import Gathering, standings_in
+    from tfdoctor.cluster.history import developments
     from tfdoctor.cluster.job import Job
     from tfdoctor.cluster.judging import Judge
     from tfdoctor.cluster.nodesets import chosen_nodes
     from tfdoctor.cluster.slurm import Slurm
     from tfdoctor.cluster.ssh import Ssh
 
-    check_writable(output, hostfile, policy_file, python, *(store.files_in(saved) if saved else ()))
+    inputs = [file for folder in (saved, since) if folder for file in store.files_in(folder)]
+    check_writable(output, hostfile, policy_file, python, *inputs)
     selection = Selection.parse(only, skip)
     judge = Judge(ReportOptions(selection, policy_in(policy_file), scope, None), expect_gpu)
     names = chosen_nodes(nodes or (), hostfile)
-    python, prefix = _target_on_nodes(python, env, trusted)
+    words: tuple[str, ...] = ()
+    if through is None:
+        python, prefix = _target_on_nodes(python, env, trusted)
+    else:
+        (words, python), prefix = words_and_python(through, python, env), None
+    is_direct = any(NODE in word for word in words)
+    if is_direct:
+        given = {"slurm": slurm, "ssh-options": ssh_options, "setup": setup}
+        _refuse(f"does not go with {NODE} in --exec", **given)
+    probe = probe_options(not live, selection, driver_timeout)
     job = Job(
         python,
         timeout or (_DEEP_SECONDS if live or bench else _QUICK_SECONDS),
-        probe_options(not live, selection, driver_timeout),
+        probe._replace(host_only=scope == "host" and not live),
         setup or "",
         seconds if bench else None,
         prefix,
         trusted,
+        words,
     )
+    # Those that were not asked for this time have not gone.
+    is_whole = not (names or partition)
+    route: Direct | Slurm | Ssh
     if saved:
         available = store.saved_nodes(saved)
         names = names or available
+    elif is_direct:
+        route = Direct(names)
     else:
         route = Slurm(names, partition, gres, account) if slurm else Ssh(names, ssh_options or "")
         names = route.nodes
+    earlier = None
+    if since:  # before --save can replace it
+        asked = set(names)
+        compared = [name for name in store.saved_nodes(since) if is_whole or name in asked]
+        with spinner(f"Reading {since}"):
+            earlier = standings_in(since, compared, judge)
     if save:
         store.prepare(save)
 
@@ -177,6 +209,8 @@ def command(
         except KeyboardInterrupt:
             interrupted = True
         audit = gathering.audit(interrupted)
+    if earlier is not None:
+        audit = replace(audit, developments=developments(earlier, audit.nodes))
     show(audit, format_name, output, RenderOptions(fail_on=fail_on))
     if gathering.save_failure:
         raise gathering.save_failure

@@ -13,7 +13,8 @@ from tfdoctor.cli.examining import (
     probe_options,
     target_options,
 )
-from tfdoctor.core.errors import INTERRUPTED
+from tfdoctor.collect.find_python import target_through
+from tfdoctor.core.errors import INTERRUPTED, InputError
 from tfdoctor.core.files import check_writable
 from tfdoctor.diagnosis.options import ReportOptions
 from tfdoctor.diagnosis.selection import Selection
@@ -52,6 +53,7 @@ SETTINGS = {"cls": _Command}
 def command(
     python: options.Python = None,
     env: options.Env = None,
+    through: options.Exec = None,
     trusted: options.TrustTarget = False,
     snapshot: options.SnapshotFile = None,
     quick: options.Quick = False,
@@ -72,8 +74,16 @@ def command(
     """
     check_writable(output, snapshot, policy_file, python)
     selection, policy = Selection.parse(only, skip), policy_in(policy_file)
-    source = choose_source(python, env, snapshot, trusted)
-    examined = examine_until_stopped(source, probe_options(quick, selection, timeout), expect_gpu)
+    if through is not None and snapshot:
+        raise InputError("--exec does not go with --snapshot")
+    if through is None:
+        source = choose_source(python, env, snapshot, trusted)
+    else:
+        source = target_through(through, python, env, trusted)
+    # A health check runs beside jobs, so it leaves out TensorFlow, which would take their GPUs.
+    host_only = scope == "host" and snapshot is None
+    probe = probe_options(quick or host_only, selection, timeout)._replace(host_only=host_only)
+    examined = examine_until_stopped(source, probe, expect_gpu)
 
     # These were loaded while the probe worked.
     from tfdoctor.diagnosis.report import diagnose
@@ -82,7 +92,8 @@ def command(
     interrupted = snapshot is None and was_interrupted(examined)
     if interrupted and format_name in ("nagios", "prometheus", "junit"):
         raise KeyboardInterrupt  # a monitor would take half an examination for a clean one
-    same_target = target_options(python, env, snapshot, expect_gpu, trusted)
+    # `fix` cannot change what is inside a container.
+    same_target = None if through else target_options(python, env, snapshot, expect_gpu, trusted)
     report = diagnose(examined, ReportOptions(selection, policy, scope, same_target))
     show(report, format_name, output, RenderOptions(fail_on=fail_on))
     if format_name == "nagios":

@@ -6,7 +6,7 @@ import typer
 
 from tfdoctor.cli import options
 from tfdoctor.cli.examining import probe_options, probing, require_whole
-from tfdoctor.collect.find_python import find_target
+from tfdoctor.collect.find_python import find_target, target_through
 from tfdoctor.collect.probe import RecordedSnapshot, standalone_script
 from tfdoctor.core.errors import InputError
 from tfdoctor.core.files import check_writable
@@ -18,6 +18,7 @@ from tfdoctor.output.writing import write
 def command(
     python: options.Python = None,
     env: options.Env = None,
+    through: options.Exec = None,
     trusted: options.TrustTarget = False,
     script: Annotated[
         bool,
@@ -36,9 +37,14 @@ def command(
     if script:
         if python is not None or env is not None:
             raise InputError("the script examines the Python that runs it; drop --python and --env")
+        if through is not None:
+            raise InputError("--exec does not go with --script")
         write(standalone_script(probe), output)
         return
-    target = find_target(python, env, trusted)
+    if through is None:
+        target = find_target(python, env, trusted)
+    else:
+        target = target_through(through, python, env, trusted)
     with probing(target, probe) as run:
         text = run.text()
     show(RecordedSnapshot(text), "json", output)

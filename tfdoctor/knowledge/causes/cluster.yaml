@@ -8,3 +8,12 @@
     The same work on the same kind of device should take about the same time. Other jobs, a hot or
     power-capped card, a slower PCIe link and different libraries can each slow one node down.
   fix: repeat tfdoctor bench on the node when it is idle, then check its cooling and its PCIe link
+
+- id: fewer-gpus-than-peers
+  scope: host
+  severity: warning
+  title: This node has fewer GPUs than the nodes with the same models of GPU and CPU
+  why: >-
+    A card that has dropped off the bus can leave no other sign: the driver and TensorFlow simply
+    use the remaining cards.
+  fix: compare the cards that lspci lists with those that are physically installed

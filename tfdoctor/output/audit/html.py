@@ -42,6 +42,7 @@ def render(audit: Audit, options: RenderOptions) -> str:
         *cells,
         "</div>",
         *(f'<p class="hint">{inert(note)}</p>' for note in wording.ignored(audit)),
+        *_history(audit),
         "<h2>Groups of similar nodes</h2>",
         *(part for group in audit.groups for part in _group(group)),
         f'<p class="hint">Made by tfdoctor {__version__}.</p>',
@@ -52,6 +53,12 @@ def render(audit: Audit, options: RenderOptions) -> str:
     ]
     # ASCII reads the same whatever encoding a pipe or a web server gives it.
     return "\n".join(parts).encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _history(audit: Audit) -> Iterator[str]:
+    if audit.developments is not None:
+        yield f"<h2>{wording.history_title(audit)}</h2>"
+        yield _table(wording.history_rows(audit))
 
 
 def _cell(node: Node, details: int) -> str:

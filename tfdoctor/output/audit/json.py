@@ -1,10 +1,11 @@
 """The JSON form of an audit, which scripts depend on."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from tfdoctor.cluster.groups import Audit, Group
-from tfdoctor.cluster.node import Node
+from tfdoctor.cluster.history import Development
 from tfdoctor.output.audit.wording import headline
 from tfdoctor.output.options import RenderOptions
 from tfdoctor.output.plan.json import plan_data
@@ -15,18 +16,36 @@ SCHEMA = 1
 
 def render(audit: Audit, options: RenderOptions) -> str:
     """A line for each node and group. One tree for thousands would take ten times the memory."""
-    nodes = ",\n".join(f"{json.dumps(n.name)}: {json.dumps(_node_data(n))}" for n in audit.nodes)
-    groups = ",\n".join(json.dumps(_group_data(group)) for group in audit.groups)
     head = {"schema": SCHEMA, "headline": headline(audit), "interrupted": audit.interrupted}
-    return f'{json.dumps(head)[:-1]},\n"nodes": {{\n{nodes}\n}},\n"groups": [\n{groups}\n]}}\n'
+    if audit.developments is not None:
+        head["changes"] = [_development_data(each) for each in audit.developments]
+    groups = ",\n".join(json.dumps(_group_data(group)) for group in audit.groups)
+    start, end = f'{json.dumps(head)[:-1]},\n"nodes": {{', f'\n}},\n"groups": [\n{groups}\n]}}\n'
+    return "".join([start, *_node_pieces(audit), end])
 
 
-def _node_data(node: Node) -> dict[str, Any]:
+def _node_pieces(audit: Audit) -> Iterator[str]:
+    """Nodes that are alike share the parts of their reports, and so one text serves them all."""
+    texts: dict[object, str] = {}
+    for number, node in enumerate(audit.nodes):
+        head = json.dumps({"status": node.status, "state": node.state, "reason": node.reason})
+        yield f'{"," if number else ""}\n{json.dumps(node.name)}: {head[:-1]}, "report": '
+        parts = vars(node.report) if node.report else {}
+        key = tuple(id(part) for name, part in parts.items() if name != "subject")
+        if key not in texts:
+            texts[key] = json.dumps(report_data(node.report) if node.report else None)
+        yield from (texts[key], "}")
+
+
+def _development_data(development: Development) -> dict[str, Any]:
     return {
-        "status": node.status,
-        "state": node.state,
-        "reason": node.reason,
-        "report": report_data(node.report) if node.report else None,
+        "kind": development.kind,
+        "nodes": development.nodeset,
+        "count": development.count,
+        "differs": {
+            each.name.lower(): {"before": each.before, "now": each.after}
+            for each in development.changes
+        },
     }
 
 

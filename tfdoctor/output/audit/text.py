@@ -21,9 +21,17 @@ def render(audit: Audit, options: RenderOptions) -> str:
         [layout.paint(line, "bold") for line in layout.wrap(wording.headline(audit))],
         layout.table(states) if len(states) > 1 else [],
         [line for note in wording.ignored(audit) for line in layout.wrap(note, rest="  ")],
+        _history(audit, layout),
         *(block for group in audit.groups for block in _group_blocks(group, layout)),
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _history(audit: Audit, layout: Layout) -> list[str]:
+    if audit.developments is None:
+        return []
+    rows = list(wording.history_rows(audit))
+    return [layout.paint(wording.history_title(audit), "bold"), *layout.table(rows)]
 
 
 def _group_blocks(group: Group, layout: Layout) -> Iterator[list[str]]:

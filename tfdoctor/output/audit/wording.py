@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tfdoctor.cluster.groups import Audit, Group
+from tfdoctor.cluster.history import Kind
 from tfdoctor.cluster.node import State
 from tfdoctor.cluster.nodesets import fold
 from tfdoctor.core.model import CheckResult
@@ -22,6 +23,15 @@ LABELS: dict[State, str] = {
     "failed": "failed",
     "healthy": "healthy",
 }
+_DEVELOPMENTS: dict[Kind, str] = {
+    "broken": "newly broken",
+    "silent": "no longer checked",
+    "mended": "mended",
+    "back": "checked again",
+    "drifted": "drifted",
+    "new": "new",
+    "gone": "gone",
+}
 _SHARED_DISK = (
     "Warning: if the environment is on a shared disk, the steps that need no admin change it for "
     "the other nodes too."
@@ -37,6 +47,18 @@ def headline(audit: Audit) -> str:
     if audit.interrupted:
         sentence += " The audit was interrupted."
     return sentence
+
+
+def history_title(audit: Audit) -> str:
+    if audit.developments:
+        return "Changes since the earlier audit"
+    return "Nothing has changed since the earlier audit."
+
+
+def history_rows(audit: Audit) -> Iterator[tuple[str, str]]:
+    for each in audit.developments or ():
+        what = (f"{c.name}: {c.before or 'none'} -> {c.after or 'none'}" for c in each.changes)
+        yield _DEVELOPMENTS[each.kind], f"{each.nodeset} ({'; '.join(what)})"
 
 
 def ignored(audit: Audit) -> list[str]:

@@ -1,0 +1,145 @@
+"""Peers, changes since a saved audit, and judging alike nodes once."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from tests.checks.test_cases import CASES
+from tests.support.cli import assert_refused, faults, report_of, tfdoctor
+from tests.support.clusters import (
+    groups_of,
+    recorded,
+    with_driver,
+    with_ecc_errors,
+    with_hostile_text,
+    write_snapshots,
+)
+from tests.support.snapshots import HEALTHY
+from tfdoctor.cluster import judging
+from tfdoctor.cluster.answers import Answer
+from tfdoctor.diagnosis.options import DEFAULTS
+from tfdoctor.diagnosis.registry import Check, load_checks
+from tfdoctor.knowledge.causes import finding
+
+FEWER = "fewer-gpus-than-peers"
+
+
+def with_cards(buses, name="NVIDIA A100-SXM4-40GB"):
+    snapshot = recorded()
+    addresses = [f"0000:{bus:02x}:00.0" for bus in buses]
+    for section in ("driver", "nvml"):
+        first = snapshot[section]["devices"][0] | {"name": name}
+        snapshot[section]["devices"] = [first | {"pci": address} for address in addresses]
+    snapshot["kernel"]["cards"] = [{"address": at, "driver": "nvidia"} for at in addresses]
+    snapshot["kernel"]["device_nodes"] = {f"/dev/nvidia{n}": True for n in range(len(addresses))}
+    return snapshot
+
+
+def fleet(prefix, count, snapshot):
+    return {f"{prefix}{number}": snapshot for number in range(count)}
+
+
+def test_seven_cards_stand_out_among_nodes_with_eight(tmp_path):
+    in_a_machine = with_cards(range(7))
+    in_a_machine["kernel"]["cards"].append({"address": "0000:07:00.0", "driver": "vfio-pci"})
+    write_snapshots(
+        tmp_path,
+        **fleet("eight", 4, with_cards(range(8))),
+        **fleet("four", 3, with_cards(range(4))),
+        seven=with_cards([0, 1, 2, 4, 5, 6, 7]),
+        three=with_cards(range(3)),
+        other=with_cards(range(7), "NVIDIA A30"),
+        virtual=in_a_machine,
+    )
+    audit = report_of("audit", "--from", tmp_path, "--scope", "host")
+    found = {name: faults(node["report"]) for name, node in audit["nodes"].items()}
+    assert {name: ids for name, ids in found.items() if ids} == {"seven": [FEWER], "three": [FEWER]}
+    (odd,) = audit["nodes"]["seven"]["report"]["findings"]
+    assert odd["summary"] == "This node has 7 GPUs, and its peers have 8"
+    assert odd["evidence"][-1].endswith("a card at 0000:03:00.0")
+    assert "reseat" in json.dumps(groups_of(audit)["seven"]["plan"])
+    assert FEWER not in tfdoctor("audit", "--from", tmp_path, "--skip", FEWER).stdout
+
+
+def test_of_two_nodes_neither_is_the_odd_one(tmp_path):
+    write_snapshots(tmp_path, a=with_cards(range(8)), b=with_cards(range(7)))
+    assert FEWER not in tfdoctor("audit", "--from", tmp_path).stdout
+
+
+@pytest.fixture
+def since(tmp_path):
+    same = dict.fromkeys(["same", "n1", "n2", "busy", "updated"], recorded())
+    broken = with_ecc_errors(recorded())
+    write_snapshots(tmp_path / "old", **same, still=broken, repaired=broken, sold=recorded())
+    changed = {"n1": broken, "n2": broken, "updated": with_driver(recorded(), "590.44.01")}
+    worse = with_ecc_errors(recorded(), 70)
+    write_snapshots(tmp_path / "new", **same | changed, still=worse, repaired=recorded())
+    write_snapshots(tmp_path / "new", bought=recorded())
+    (tmp_path / "new/busy.status").write_text('{"status": "unreachable", "reason": "busy"}')
+    return ["audit", "--from", tmp_path / "new", "--since", tmp_path / "old"]
+
+
+def test_since_says_what_broke_was_mended_and_drifted(since):
+    changes = report_of(*since)["changes"]
+    assert [(each["kind"], each["nodes"], *each["differs"]) for each in changes] == [
+        ("broken", "n[1-2]", "gpu-hardware-fault"),
+        ("silent", "busy", "state"),
+        ("mended", "repaired", "gpu-hardware-fault"),
+        ("drifted", "updated", "driver"),
+        ("new", "bought", "state"),
+        ("gone", "sold", "state"),
+    ]
+    assert changes[0]["differs"] == {"gpu-hardware-fault": {"before": None, "now": "error"}}
+    line = "n[1-2] (gpu-hardware-fault: none -> error)"
+    assert f"newly broken {line}" in " ".join(tfdoctor(*since).stdout.split())
+    assert line.replace(">", "&gt;") in tfdoctor(*since, "--format", "html").stdout
+
+
+def test_nodes_that_were_not_asked_for_have_not_gone(since):
+    assert "Nothing has changed" in tfdoctor(*since, "--nodes", "same,still").stdout
+    assert "changes" not in report_of(*since[:3])
+
+
+def test_since_refuses_what_it_cannot_do(since, tmp_path):
+    assert_refused(tfdoctor(*since[:4], tmp_path), "holds no snapshot")
+    assert_refused(tfdoctor(*since, "--format", "junit"), "--since does not go with")
+    assert_refused(tfdoctor(*since, "--output", tmp_path / "old/n1.json"), "would overwrite")
+
+
+def answers(data, count=3):
+    """Of nodes that differ in all that is a node's own."""
+    for number in range(count):
+        own = json.loads(json.dumps(data).replace("GPU-0000", f"GPU-{number:04}"))
+        own["created"] = f"2026-01-0{number + 1}T00:00:00Z"
+        own["host"] |= {"name": f"n{number}", "memory_available": (9 + number) << 30}
+        for gpu in own.get("nvml", {}).get("devices") or ():
+            gpu["temperature"] = 40 + number
+            gpu["memory_free"] = gpu.get("memory_free") and gpu["memory_free"] + (number << 24)
+        yield Answer(f"n{number}", snapshot=json.dumps(own))
+
+
+def test_a_node_is_judged_among_others_as_it_is_alone():
+    together = judging.Judge(DEFAULTS)
+    for data in [with_hostile_text(recorded()), *(case.fires.data for case in CASES)]:
+        *_, last = map(together.judge, (sent := list(answers(data))))
+        assert last == judging.Judge(DEFAULTS).judge(sent[-1])
+        assert last.report.subject.host == "n2"
+
+
+def test_alike_nodes_are_judged_once_and_a_plugin_still_sees_each(monkeypatch):
+    def too_hot(snapshot):
+        is_hot = snapshot.nvml.devices[0].temperature > 47
+        return [finding("slower-than-peers")] if is_hot else []
+
+    plugin = Check("slower-than-peers", too_hot, (), (), (), ())
+    monkeypatch.setitem(load_checks().checks, plugin.id, plugin)
+    runs, run_checks = [], judging.run_checks
+    monkeypatch.setattr(judging, "run_checks", lambda *a: runs.append(a) or run_checks(*a))
+    judge = judging.Judge(DEFAULTS)
+    in_jobs = [
+        replace(each, snapshot=each.snapshot.replace("JOB-NUMBER", each.node))
+        for each in answers(HEALTHY.variables(SLURM_JOB_ID="JOB-NUMBER").data, 10)
+    ]
+    assert [judge.judge(each).state for each in in_jobs] == 8 * ["healthy"] + 2 * ["warning"]
+    assert len(runs) == 3
