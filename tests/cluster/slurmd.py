@@ -90,6 +90,7 @@ def _configure(folder, names, health_check):
         TaskPlugin=task/none
         MpiDefault=none
         MailProg=/bin/true
+        RebootProgram=/bin/true
         SelectType=select/cons_tres
         SelectTypeParameters=CR_CPU
         SlurmdParameters=config_overrides

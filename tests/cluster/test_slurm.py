@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,10 +13,13 @@ import pytest
 from tests.cluster.slurmd import PROGRAMS, slurm_cluster
 from tests.support.cli import ROOT, TFDOCTOR, assert_refused, faults, report_of, tfdoctor
 from tests.support.clusters import groups_of, require, statuses, unavailable
-from tests.support.hosts import A100, SERVER, Host, write
+from tests.support.hosts import A100, SERVER, Card, Host, write
 from tests.support.processes import wait_until, with_usual_ctrl_c
 
 HEALTH_CHECK = ROOT / "examples" / "slurm" / "health-check"
+NHC_CHECK = ROOT / "examples" / "nhc" / "tfdoctor.nhc"
+REMAP_PENDING = Host((A100, replace(A100, remap_pending=True)))
+BLIND = replace(REMAP_PENDING, nvml_init_error=999)
 HOSTS = {
     "n1": SERVER,
     "n2": SERVER,
@@ -54,9 +58,9 @@ def audit_of(slurm, *arguments, **options):
     return report_of("audit", "--slurm", *arguments, prefix=slurm.prefix, **options)
 
 
-def health_check(slurm, node, **settings):
+def health_check(slurm, node, host=None, **settings):
     settings = {"TFDOCTOR": TFDOCTOR, "PYTHON": sys.executable, "SLURMD_NODENAME": node, **settings}
-    command = [*slurm.prefix, *HOSTS[node].prefix(), HEALTH_CHECK]
+    command = [*slurm.prefix, *(host or HOSTS[node]).prefix(), HEALTH_CHECK]
     return subprocess.run(command, env={**os.environ, **settings}, capture_output=True, text=True)
 
 
@@ -74,6 +78,64 @@ def test_the_health_check_keeps_an_earlier_reason(slurm):
     assert slurm.state("faulty", "%E") == "new fans"
 
 
+def test_the_health_check_drains_a_node_and_resumes_it_once_it_is_mended(slurm):
+    assert health_check(slurm, "n2", REMAP_PENDING).returncode == 0
+    assert slurm.state("n2") == "drained"
+    assert slurm.state("n2", "%E").startswith("tfdoctor: gpu-memory-repair-pending: GPU 1 (0000:02")
+
+    health_check(slurm, "n2", replace(SERVER, other_cards=(Card(),)))
+    assert "gpu-missing-from-driver" in slurm.state("n2", "%E")
+    for unsure in ({"RESUME": "no"}, {"POLICY": "/nonexistent"}, {"host": BLIND}):
+        health_check(slurm, "n2", **unsure)
+        assert slurm.state("n2") == "drained", unsure
+
+    assert health_check(slurm, "n2", Host((A100, replace(A100, pcie_lanes=8)))).returncode == 0
+    assert slurm.state("n2", "%E") == "none"
+    wait_until(lambda: slurm.state("n2") == "idle", patience=60)
+
+
+def test_the_health_check_resumes_no_node_that_an_admin_drained(slurm):
+    slurm.run("scontrol", "update", "nodename=n2", "state=drain", "reason=ask tfdoctor: why")
+    assert health_check(slurm, "n2").returncode == 0
+    assert (slurm.state("n2"), slurm.state("n2", "%E")) == ("drained", "ask tfdoctor: why")
+    slurm.run("scontrol", "update", "nodename=n2", "state=undrain")
+    wait_until(lambda: slurm.state("n2") == "idle", patience=60)
+
+
+def test_the_health_check_keeps_the_reason_of_a_node_that_awaits_a_reboot(slurm):
+    slurm.run("sbatch", "-Jlast", "-wn2", "-o/dev/null", "--wrap=sleep 900")
+    wait_until(lambda: slurm.state("n2") == "mixed")
+    slurm.run("scontrol", "reboot", "ASAP", "reason=new kernel", "n2")
+    health_check(slurm, "n2", REMAP_PENDING)
+    assert slurm.state("n2", "%E") == "new kernel"
+    slurm.run("scontrol", "cancel_reboot", "n2")
+    slurm.run("scancel", "--name=last")
+    wait_until(lambda: slurm.state("n2") == "idle", patience=60)
+
+
+@pytest.mark.heavy
+def test_nhc_drains_with_the_finding_and_resumes(slurm, tmp_path):
+    source = os.environ.get("TFDOCTOR_TEST_NHC")
+    if not source:
+        pytest.skip("set TFDOCTOR_TEST_NHC to a checkout of LBNL's NHC")
+    shutil.copytree(f"{source}/scripts", tmp_path / "scripts")
+    shutil.copy(NHC_CHECK, tmp_path / "scripts")
+
+    def nhc(host, arguments=""):
+        write(tmp_path / "nhc.conf", f"* || check_tfdoctor {arguments}\n")
+        settings = [f"HELPERDIR={source}/helpers", f"TFDOCTOR={TFDOCTOR}", "HOSTNAME=n2"]
+        settings += [f"TFDOCTOR_PYTHON={sys.executable}", "NHC_RM=slurm"]
+        command = ["bash", f"{source}/nhc", "-D", tmp_path, "-l", tmp_path / "log", "-t", "55"]
+        return subprocess.run([*slurm.prefix, *host.prefix(), *command, *settings]).returncode
+
+    assert (nhc(SERVER, "--misspelt"), slurm.state("n2")) == (0, "idle")
+    assert (nhc(REMAP_PENDING), slurm.state("n2")) == (1, "drained")
+    assert slurm.state("n2", "%E").startswith("NHC: tfdoctor: gpu-memory-repair-pending: GPU 1 (")
+    assert (nhc(SERVER, "--misspelt"), nhc(BLIND), slurm.state("n2")) == (0, 0, "drained")
+    assert nhc(SERVER) == 0
+    wait_until(lambda: slurm.state("n2") == "idle", patience=60)
+
+
 @pytest.mark.parametrize("setting", ["TFDOCTOR", "PYTHON", "POLICY"])
 def test_trouble_of_its_own_drains_nothing(slurm, setting):
     done = health_check(slurm, "n1", **{setting: "/nonexistent"})
@@ -83,7 +145,8 @@ def test_trouble_of_its_own_drains_nothing(slurm, setting):
 
 def test_the_health_check_passes_shellcheck():
     shellcheck = os.path.join(os.path.dirname(sys.executable), "shellcheck")
-    subprocess.run([shellcheck, HEALTH_CHECK, ROOT / ".ci" / "install-test-tools"], check=True)
+    scripts = [HEALTH_CHECK, NHC_CHECK, ROOT / ".ci" / "install-test-tools"]
+    subprocess.run([shellcheck, *scripts], check=True)
 
 
 def test_busy_drained_and_dead_nodes_are_reported(slurm, python, tmp_path):
