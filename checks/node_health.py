@@ -139,7 +139,7 @@ def _pending_repairs(gpu: Gpu) -> Iterator[tuple[str, Repair]]:
 def gpu_link_narrow(snapshot: Snapshot) -> Iterator[Finding]:
     for gpu in _cards(snapshot):
         if gpu.pcie_lanes and gpu.pcie_lanes < (gpu.pcie_most_lanes or 0):
-            text = f"check again while it is busy; if the link stays narrow, reseat the card"
+            text = "check again while it is busy; if the link stays narrow, reseat the card"
             yield finding(
                 "gpu-link-narrow",
                 f"{label(gpu)} has a PCIe link of x{gpu.pcie_lanes}, not x{gpu.pcie_most_lanes}",

@@ -20,6 +20,7 @@ HEALTH_CHECK = ROOT / "examples" / "slurm" / "health-check"
 NHC_CHECK = ROOT / "examples" / "nhc" / "tfdoctor.nhc"
 REMAP_PENDING = Host((A100, replace(A100, remap_pending=True)))
 BLIND = replace(REMAP_PENDING, nvml_init_error=999)
+NO_NVML = replace(REMAP_PENDING, has_nvml=False)
 HOSTS = {
     "n1": SERVER,
     "n2": SERVER,
@@ -85,7 +86,7 @@ def test_the_health_check_drains_a_node_and_resumes_it_once_it_is_mended(slurm):
 
     health_check(slurm, "n2", replace(SERVER, other_cards=(Card(),)))
     assert "gpu-missing-from-driver" in slurm.state("n2", "%E")
-    for unsure in ({"RESUME": "no"}, {"POLICY": "/nonexistent"}, {"host": BLIND}):
+    for unsure in ({"RESUME": "no"}, {"POLICY": "/absent"}, {"host": BLIND}, {"host": NO_NVML}):
         health_check(slurm, "n2", **unsure)
         assert slurm.state("n2") == "drained", unsure
 
@@ -132,6 +133,7 @@ def test_nhc_drains_with_the_finding_and_resumes(slurm, tmp_path):
     assert (nhc(REMAP_PENDING), slurm.state("n2")) == (1, "drained")
     assert slurm.state("n2", "%E").startswith("NHC: tfdoctor: gpu-memory-repair-pending: GPU 1 (")
     assert (nhc(SERVER, "--misspelt"), nhc(BLIND), slurm.state("n2")) == (0, 0, "drained")
+    assert (nhc(NO_NVML), slurm.state("n2")) == (0, "drained")
     assert nhc(SERVER) == 0
     wait_until(lambda: slurm.state("n2") == "idle", patience=60)
 

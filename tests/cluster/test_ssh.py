@@ -216,9 +216,18 @@ def test_the_benchmark_follows_the_probe_in_one_login(cluster, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["n1.json", "n1.status"]
 
 
+def test_exec_runs_on_each_node_after_the_setup(cluster, tmp_path):
+    cluster.add("n1", host=prefix_of(LAPTOP))
+    more = ["--setup", "export CUDA_HOME=/set-up", "--exec", "env 'CUDA_ROOT=/a b;$x'"]
+    audit = report_of(*arguments(cluster, "n1", *more, "--save", tmp_path))
+    variables = json.loads((tmp_path / "n1.json").read_text())["variables"]
+    assert statuses(audit) == {"n1": "ok"}
+    assert (variables["CUDA_HOME"], variables["CUDA_ROOT"]) == ("/set-up", "/a b;$x")
+
+
 def test_a_hung_driver_is_a_finding(cluster, python):
     cluster.add("n1", host=prefix_of(replace(SERVER, hangs=True)))
-    audit = report_of(*arguments(cluster, "n1", "--python", python, "--driver-timeout", 6))
+    audit = report_of(*arguments(cluster, "n1", "--python", python, "--driver-timeout", 3))
     assert statuses(audit) == {"n1": "ok"}
     assert "driver-unresponsive" in faults(audit["nodes"]["n1"]["report"])
 

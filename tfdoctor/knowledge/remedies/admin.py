@@ -101,7 +101,7 @@ def repair_gpu(snapshot: Snapshot, repair: Repair, address: str | None) -> Advic
         return Advice(text, "admin")
     if repair == "reseat":
         return Advice(f"power the machine off, and reseat {card} and its power cables", "admin")
-    text = f"reboot; if the fault returns, reseat {card}, and then report it to its vendor"
+    text = f"reboot the machine; if the fault returns, reseat {card} or report it to its vendor"
     if on_windows(snapshot) or wsl_version(snapshot):
         return Advice(text, "windows")
     return Advice(text, "admin", (_REBOOT,))
@@ -110,7 +110,7 @@ def repair_gpu(snapshot: Snapshot, repair: Repair, address: str | None) -> Advic
 def mark_mended(address: str) -> Advice:
     """The mark goes into the kernel log, so it ends with the lines that it answers."""
     text = "after a reset that succeeded, mark the logged fault as dealt with"
-    script = f"echo {shlex.quote(f'{MENDED} {address}')} >/dev/kmsg"
+    script = f"echo {MENDED} {shlex.quote(address)} >/dev/kmsg"
     return Advice(text, "admin", (("sudo", "sh", "-c", script),))
 
 
