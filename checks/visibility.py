@@ -9,7 +9,9 @@ from tfdoctor.core.wording import counted, listed
 from tfdoctor.diagnosis.registry import Skip, check
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.knowledge.facts.build import installed_build
+from tfdoctor.knowledge.facts.cards import NVML_DENIED, identity
 from tfdoctor.knowledge.facts.gpus import (
+    bus_address,
     card_count,
     gpu_names,
     known_gpus,
@@ -27,7 +29,6 @@ from ._shared import cuda_build, known
 _VISIBLE, _LEAST = "CUDA_VISIBLE_DEVICES", "TF_MIN_GPU_MULTIPROCESSOR_COUNT"
 _NO_DEVICE, _INVALID_DEVICE = 100, 101
 _PROHIBITED, _EXCLUSIVE = 2, 3
-_NVML_DENIED = (4, 17)
 
 
 @check(
@@ -104,7 +105,7 @@ def gpu_access_denied(snapshot: Snapshot) -> Iterator[Finding]:
     driver = known(snapshot.driver, "the driver")
     nodes = snapshot.kernel.device_nodes if snapshot.kernel else {}
     denied = [node for node, may_open in nodes.items() if not may_open]
-    refused = snapshot.nvml is not None and snapshot.nvml.init in _NVML_DENIED
+    refused = snapshot.nvml is not None and snapshot.nvml.init in NVML_DENIED
     # A scheduler denies access to the GPUs that a job did not ask for, which is another cause.
     if driver.init and (denied or refused) and not in_job(snapshot):
         command = ("ls", "-l", *(denied or ["/dev/nvidiactl"]))
@@ -118,10 +119,11 @@ def gpu_access_denied(snapshot: Snapshot) -> Iterator[Finding]:
         )
     for card in filter(None, (nvml_twin(snapshot, gpu) for gpu in listed_gpus(snapshot))):
         if card.compute_mode == _PROHIBITED:
-            command = ("sudo", "nvidia-smi", "-i", str(card.index), "-c", "DEFAULT")
+            command = ("sudo", "nvidia-smi", "-i", str(bus_address(card)), "-c", "DEFAULT")
             yield finding(
                 "gpu-access-denied",
                 f"GPU {card.index} is in the compute mode Prohibited",
+                [identity(card)],
                 remedies=[Advice("set its compute mode to Default", "admin", (command,))],
                 why="In this mode the card is listed, but no process may use it.",
                 scope="host",

@@ -87,7 +87,7 @@ def test_a_pin_of_tensorflow_that_another_package_needs_broken_is_left_alone():
     assert newer.faults() == ["dependency-conflict"]
     needed = newer.package("app", "1.0", requires=["wrapt>=1.16"])
     assert (needed.faults(), needed.plan().runnable) == ([], ())
-    assert tried(newer).faults() == []
+    assert tried(newer).set(live__gpus=2).faults() == []
 
 
 def test_an_unknown_error_names_both_packages_and_moves_the_innermost_foreign_one():

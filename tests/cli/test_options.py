@@ -19,7 +19,7 @@ def two_faults(tmp_path):
 def test_the_json_report_keeps_its_contract(two_faults):
     report = report_of(*two_faults)
     assert report["schema"] == 1
-    assert report["verdict"] == {"imports": True, "gpus": 0, "basis": "predicted"}
+    assert report["verdict"] == {"imports": True, "gpus": 0, "basis": "predicted", "keras": None}
     assert [(f["id"], f["severity"], f["location"]) for f in report["findings"]] == [
         ("cuda-library-missing", "error", None),
         ("shared-memory-too-small", "warning", None),

@@ -302,7 +302,7 @@ def test_live_and_bench_run_tensorflow(cluster, python, tmp_path):
     more = ["--python", python, "--live", "--bench", "--seconds", 1, "--save", tmp_path]
     audit = report_of(*arguments(cluster, "n1", *more))
     report = audit["nodes"]["n1"]["report"]
-    assert report["verdict"] == {"imports": True, "gpus": 0, "basis": "observed"}
+    assert report["verdict"] == {"imports": True, "gpus": 0, "basis": "observed", "keras": True}
     assert report["benchmark"][0]["steps_per_second"] > 0
     assert report_of("audit", "--from", tmp_path) == audit
 

@@ -26,7 +26,7 @@ TEXT = json.dumps(HEALTHY.data, indent=1)
         ("unreachable-library", 0, ["cuda-library-unreachable"]),
         ("driver-too-old", 1, ["driver-too-old"]),
         ("wsl2-pinned-memory", 2, ["pinned-memory-limited"]),
-        ("conda-mkl", 0, ["mkl-build-thread-bloat"]),
+        ("conda-mkl", 0, ["mkl-build-thread-bloat", "dependency-conflict"]),  # h5py 3 on 1.15
     ],
 )
 def test_the_examples_open_whole(name, gpus, causes):

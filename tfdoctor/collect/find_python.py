@@ -7,8 +7,8 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tfdoctor.agent.activation import Refusal
 from tfdoctor.agent.activation.main import variables_for
@@ -23,18 +23,20 @@ class UnknownEnvironment(InputError):
     """No environment has the name."""
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     """A Python that may be run, and all the variables to run it or its installers with."""
 
     python: str
-    variables: Mapping[str, str] = field(repr=False)  # they can hold secrets
+    variables: Mapping[str, str]
     through: tuple[str, ...] = ()  # the command that starts it, in a container for example
+
+    def __repr__(self) -> str:
+        return f"Target({self.python!r})"  # the variables can hold secrets
 
     def with_variables(self, changes: Mapping[str, str | None]) -> "Target":
         """None takes a variable out."""
         merged = {**self.variables, **changes}
-        return replace(self, variables={n: v for n, v in merged.items() if v is not None})
+        return self._replace(variables={n: v for n, v in merged.items() if v is not None})
 
 
 def find_target(python: str | None = None, env: str | None = None, trusted: bool = False) -> Target:

@@ -1,7 +1,6 @@
 """Asks the probe for a snapshot."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from tfdoctor.collect.bundle import bundle
@@ -23,12 +22,13 @@ _HOW_TO_RUN = """\
 """
 
 
-@dataclass(frozen=True)
 class RecordedSnapshot:
     """The probe's own JSON."""
 
     kind: ClassVar[str] = "snapshot"
-    text: str
+
+    def __init__(self, text: str) -> None:
+        self.text = text
 
 
 class ProbeOptions(NamedTuple):
@@ -39,6 +39,7 @@ class ProbeOptions(NamedTuple):
     timeout: float = 10.0
     give_up: float | None = None
     trials: bool = False  # of Keras and the companions, even without `training`
+    host_only: bool = False  # a health check, which must not disturb the jobs on the node
 
     @property
     def deadline(self) -> float:
@@ -55,6 +56,7 @@ def probe_request(options: ProbeOptions, **settings: object) -> dict[str, Any]:
         "trials": options.live and (options.training or options.trials),
         "timeout": options.timeout,
         "deadline": options.deadline,
+        "host_only": options.host_only,
         "progress": False,
         **probe_hints(),
         **settings,

@@ -38,7 +38,7 @@ class AgentRun:
         try:
             # Its own session, so that Ctrl-C reaches it once, through us.
             self._process = subprocess.Popen(
-                [target.python, "-"],
+                [*target.through, target.python, "-"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -46,7 +46,8 @@ class AgentRun:
                 start_new_session=True,
             )
         except OSError as error:
-            raise InputError(f"cannot run {target.python}: {error.strerror}") from error
+            program = (*target.through, target.python)[0]
+            raise InputError(f"cannot run {program}: {error.strerror}") from error
 
     def send(self, script: str) -> None:
         for work in (lambda: self._write(script), self._read_output, self._read_errors):

@@ -18,9 +18,13 @@ def as_record(kind: type[T], data: object) -> T:
 def _known_values(data: Any, name: str = "") -> Any:
     """The agent writes null for what it could not learn, so null reads as a missing key."""
     if isinstance(data, dict) and name != _MAY_HOLD_NULL:
-        return {key: _known_values(value, key) for key, value in data.items() if value is not None}
+        return {
+            key: value if type(value) is str else _known_values(value, key)
+            for key, value in data.items()
+            if value is not None
+        }
     if isinstance(data, list):
-        return [_known_values(value, name) for value in data]
+        return [value if type(value) is str else _known_values(value, name) for value in data]
     if isinstance(data, int | float) and not abs(data) <= _LARGEST_NUMBER:
         raise ValueError(f"`{name}` holds a number that no measurement can have")
     return data

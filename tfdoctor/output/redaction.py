@@ -47,6 +47,7 @@ _ANONYMOUS = re.compile(
 )
 # A job's variables name the other machines that its output may mention.
 _JOB_VARIABLE = re.compile(r"(?:SLURMD?|PBS|SGE|LSB|MASTER)_\w*(?:HOSTS?|NODELIST|NODENAME|ADDR)")
+_SERIAL_NUMBER = re.compile(r"(?<=serial number )\w+|(?<=Serial Number: )\w+")
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _NUMBER = re.compile(r"\d{1,30}|\[[\d,-]{1,200}\]")
 _DOMAIN = re.compile(r"(?:\.[a-z][\w-]{0,62}){2,8}(?![\w-])")
@@ -92,7 +93,7 @@ class Redactor:
         self._own_words = {*re.findall(r"[^\W_]+", prose.lower())}
 
     def redact(self, text: str) -> str:
-        text = self._without_secrets(text)
+        text = _SERIAL_NUMBER.sub("<serial>", self._without_secrets(text))
         for home in self._homes:
             text = home.sub("~", text)
         replacements = [

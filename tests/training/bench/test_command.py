@@ -38,7 +38,7 @@ def test_a_healthy_cpu_is_measured_under_a_progress_bar_and_compared(tmp_path):
         report = json.load(process.stdout)
     assert b"epoch 7 of 10 on CPU:0" in drawn
     assert (process.returncode, faults(report)) == (1, ["slower-than-baseline"])
-    assert report["verdict"] == {"imports": True, "gpus": 0, "basis": "observed"}
+    assert report["verdict"] == {"imports": True, "gpus": 0, "basis": "observed", "keras": None}
     (result,) = report["benchmark"]
     assert (result["device"], result["ran_on"]) == ("CPU:0", ["CPU:0"])
     assert result["loss_after"] < result["loss_before"]

@@ -38,6 +38,7 @@ class NativeSurvey:
 
     def ask_the_rest(self, children: Children) -> None:
         from . import cuda, nvml, xla
+        from .driver_calls import DriverCalls
 
         if "libraries" in self._snapshot:
             children.start(
@@ -49,8 +50,9 @@ class NativeSurvey:
                 ),
                 self._section("xla"),
             )
-        children.start(partial(nvml.ask_nvml, rules=self._rules), self._section("nvml"))
-        children.start(partial(cuda.ask_driver, rules=self._rules), self._section("driver"))
+        calls = DriverCalls(self._request)
+        for name, job in (("nvml", nvml.ask_nvml), ("driver", cuda.ask_driver)):
+            children.start(partial(job, rules=self._rules, calls=calls), self._section(name))
         if self._build.get("folder"):
             needed = [soname for binary in self._binaries.values() for soname in binary.needed]
             self._section("linkage").update(damaged=self._problems, needed=sorted(set(needed)))

@@ -6,6 +6,7 @@ from functools import partial
 from ..shared.children import Children
 from ..shared.common import Facts
 from . import cuda, dlls, libraries, nvml
+from .driver_calls import DriverCalls
 
 assert sys.platform == "win32"
 
@@ -18,9 +19,10 @@ def start(children: Children, snapshot: Facts, request: Facts, hints: Facts) -> 
         survey = libraries.Survey(([], 0), required, request, hints)
         snapshot["libraries"] = survey.facts
         survey.start(children)
+    calls = DriverCalls(request)
     jobs = {
-        "nvml": partial(nvml.ask_nvml, rules=(dlls.nvml_folders(), 0)),
-        "driver": partial(cuda.ask_driver, rules=([], 0)),
+        "nvml": partial(nvml.ask_nvml, rules=(dlls.nvml_folders(), 0), calls=calls),
+        "driver": partial(cuda.ask_driver, rules=([], 0), calls=calls),
     }
     names = info.get("msvcp_dll_names") or info.get("msvcp_dll_name")  # the second before 2.1
     if names:
