@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from tfdoctor.core.wording import size
 from tfdoctor.training.watch.timeline import Sample
@@ -10,30 +11,45 @@ _BARS, _PLAIN_BARS = "▁▂▃▄▅▆▇█", "_.:-=+*#"
 _TEXT_WIDTH = 40  # of the label and the figures beside the bars
 
 
-def chart_rows(samples: Sequence[Sample], width: int, encoding: str) -> list[tuple[str, str]]:
-    """Each row runs from the start to now, and from zero to its peak."""
+class Curve(NamedTuple):
+    label: str
+    values: list[float]
+    spell: Callable[[float], str]
+
+
+def curves(samples: Sequence[Sample]) -> list[Curve]:
+    """Those that show anything."""
     if len(samples) < 2:
         return []
-    bars = _BARS if _BARS.encode(encoding, "ignore").decode(encoding) == _BARS else _PLAIN_BARS
-    times = [sample.time for sample in samples]
-    own = [sample.gpu_memory or 0 for sample in samples]
-    everybodys = [sample.gpu_memory_all_users or 0 for sample in samples]
-    curves: list[tuple[str, list[int], Callable[[int], str]]] = [
-        ("host memory", [sample.memory for sample in samples], size),
-        ("GPU memory", own, size) if any(own) else ("GPU, all users", everybodys, size),
-        ("threads", [sample.threads for sample in samples], str),
+    own = Curve("GPU memory", [sample.gpu_memory or 0 for sample in samples], size)
+    everybodys = Curve("GPU, all users", [each.gpu_memory_all_users or 0 for each in samples], size)
+    found = [
+        Curve("host memory", [sample.memory for sample in samples], size),
+        own if any(own.values) else everybodys,
+        Curve("GPU use", [sample.gpu_utilisation or 0 for sample in samples], "{:.0f}%".format),
+        Curve("threads", [sample.threads for sample in samples], str),
     ]
     if any(sample.processes > 1 for sample in samples):
-        curves.append(("processes", [sample.processes for sample in samples], str))
+        found.append(Curve("processes", [sample.processes for sample in samples], str))
+    return [curve for curve in found if any(curve.values)]
+
+
+def bar_characters(encoding: str) -> str:
+    """From the lowest to the highest."""
+    return _BARS if _BARS.encode(encoding, "ignore").decode(encoding) == _BARS else _PLAIN_BARS
+
+
+def chart_rows(samples: Sequence[Sample], width: int, encoding: str) -> list[tuple[str, str]]:
+    """Each row runs from the start to now, and from zero to its peak."""
+    times, bars = [sample.time for sample in samples], bar_characters(encoding)
     columns = max(width - _TEXT_WIDTH, 16)
     return [
         (label, f"{_bars(times, values, columns, bars)} up to {spell(max(values))}")
-        for label, values, spell in curves
-        if any(values)
+        for label, values, spell in curves(samples)
     ]
 
 
-def _bars(times: list[float], values: list[int], columns: int, bars: str) -> str:
+def _bars(times: list[float], values: list[float], columns: int, bars: str) -> str:
     step, top = (times[-1] - times[0]) / columns, max(values)
     ends = [bisect_right(times, times[0] + step * column) for column in range(1, columns)]
     drawn, start = "", 0

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TextIO
 
 from tfdoctor.core.model import Finding, Report
-from tfdoctor.output.chart import chart_rows
+from tfdoctor.output.budget import budget_rows
+from tfdoctor.output.chart import bar_characters, chart_rows
 from tfdoctor.output.rendering import show
 from tfdoctor.output.report.text import finding_lines
 from tfdoctor.output.terminal import layout_for
 from tfdoctor.output.writing import write
+from tfdoctor.training.watch.budget import Budget
 from tfdoctor.training.watch.timeline import Sample
 
 
@@ -18,25 +20,38 @@ class RunDisplay:
     def __init__(self, format_name: str, output: Path | None) -> None:
         self._format_name, self._output = format_name, output
 
-    def chart_for_report(self, samples: Sequence[Sample]) -> list[tuple[str, str]]:
-        return [] if self._format_name == "json" else _chart(samples, self._output)
+    def chart_for_report(self, budget: Budget, samples: Sequence[Sample]) -> list[tuple[str, str]]:
+        if self._format_name in ("json", "html"):
+            return []
+        width, encoding = _canvas(self._output)
+        bar = budget_rows(budget, width, bar_characters(encoding)[-1])
+        return [*bar, *chart_rows(samples, width, encoding)]
 
-    def show_report(self, report: Report, stream: TextIO | None) -> None:
+    def show_report(
+        self, report: Report, budget: Budget, samples: Sequence[Sample], stream: TextIO | None
+    ) -> None:
         if stream and self._format_name != "json":
             write("\n", None, stream)
-        show(report, self._format_name, self._output, stream=stream)
+        if self._format_name == "html":
+            from tfdoctor.output import run_page
+
+            write(run_page.render(report, budget, samples), self._output, stream)
+        else:
+            show(report, self._format_name, self._output, stream=stream)
 
     def show_finding(self, finding: Finding, stream: TextIO) -> None:
         lines = finding_lines(finding, layout_for(None, sys.stderr))
         self.show_lines(["tfdoctor, while the program runs:", *lines], stream)
 
     def show_chart(self, samples: Sequence[Sample], stream: TextIO) -> None:
-        self.show_lines(layout_for(None, sys.stderr).table(_chart(samples, None)), stream)
+        self.show_lines(
+            layout_for(None, sys.stderr).table(chart_rows(samples, *_canvas(None))), stream
+        )
 
     def show_lines(self, lines: Sequence[str], stream: TextIO) -> None:
         write("".join(f"{line}\n" for line in lines), None, stream)
 
 
-def _chart(samples: Sequence[Sample], output: Path | None) -> list[tuple[str, str]]:
-    encoding = "utf-8" if output else sys.stderr.encoding
-    return chart_rows(samples, layout_for(output, sys.stderr).width, encoding)
+def _canvas(output: Path | None) -> tuple[int, str]:
+    """Its width and encoding."""
+    return layout_for(output, sys.stderr).width, "utf-8" if output else sys.stderr.encoding

@@ -7,6 +7,7 @@ from ..shared.memory import read_sizes
 from .frames import user_line
 from .patching import Call, Hook
 from .recorder import Subject, recorder
+from .steps import a_tape_records, hook_inference
 from .tensors import dataset_length
 
 HOOK = Hook("batches")
@@ -59,15 +60,10 @@ def hook_generators(hook: Hook, module: Any) -> None:
 def hook_model_calls(hook: Hook, module: Any) -> None:
     def begins(call: Call) -> None:
         if not recorder().keras_depth:
-            own_batch_begins(call, is_training=_a_tape_records())
+            own_batch_begins(call, is_training=a_tape_records())
 
     hook.observe(module.Model, "__call__", begins, own_batch_ends)
-
-
-def _a_tape_records() -> bool:
-    native = sys.modules.get("tensorflow.python.pywrap_tfe")  # before TensorFlow 2.2, the other
-    native = native or sys.modules["tensorflow.python.pywrap_tensorflow_internal"]
-    return not native.TFE_Py_TapeSetIsEmpty()
+    hook_inference(Hook("inference"), module)
 
 
 def note_sources(method: str, arguments: Dict[str, Any], call: Call) -> None:
@@ -95,7 +91,7 @@ def validation_begins(call: Call) -> None:
 def own_batch_begins(call: Call, is_training: bool) -> None:
     """A custom loop gives the model one batch."""
     state, model = recorder().subject(Batches), call.args[0]
-    rows = _leading_length(call.argument(1, "x")) or 0
+    rows = leading_length(call.argument(1, "x")) or 0
     training = state.own_training.get(id(model), 0)
     if is_training:
         if not training and len(state.own_training) >= _MOST_MODELS:
@@ -147,17 +143,17 @@ def _source(data: Any, asked: Any) -> Source:
         return Source(identity=id(data))
     if hasattr(data, "__next__"):
         return Source(identity=id(data))
-    rows = _leading_length(data)
+    rows = leading_length(data)
     return Source(min(rows, int(asked or _KERAS_DEFAULT)), None, not asked) if rows else Source()
 
 
 def _note_batch(source: Any, batch: Any) -> None:
     seen = recorder().subject(Batches).seen
     if id(source) in seen:  # the last batch of an epoch may be short
-        seen[id(source)] = max(seen[id(source)] or 0, _leading_length(batch) or 0)
+        seen[id(source)] = max(seen[id(source)] or 0, leading_length(batch) or 0)
 
 
-def _leading_length(data: Any) -> Optional[int]:
+def leading_length(data: Any) -> Optional[int]:
     while isinstance(data, (list, tuple, dict)) and data:
         data = next(iter(data.values() if isinstance(data, dict) else data))
     shape = _dimensions(getattr(data, "shape", None))
@@ -172,7 +168,7 @@ def _dimensions(shape: Any) -> List[Optional[int]]:
 
 
 def _dataset_batch(dataset: Any) -> Optional[int]:
-    fixed = _leading_length(dataset.element_spec)
+    fixed = leading_length(dataset.element_spec)
     while not fixed and dataset is not None:
         if any(word in type(dataset).__name__ for word in _REGROUPING):
             return None

@@ -3,6 +3,7 @@
 import weakref
 from typing import Any, Dict, MutableMapping, Optional
 
+from . import precision
 from .frames import user_line
 from .patching import Call, Hook
 from .recorder import Subject, recorder
@@ -28,6 +29,7 @@ def hook_operations(hook: Hook, module: Any) -> None:
 
 
 def _count_operation(call: Call) -> None:
+    Hook("types").notify(precision.note_operation, call.args[1])
     state = recorder()
     if not state.steps:
         return

@@ -4,18 +4,26 @@ import functools
 import weakref
 from typing import Any, Dict, MutableSet, Optional
 
-from . import batches
+from . import batches, dispatch, losses, pipelines, predictions
+from .allocations import HOOK as ALLOCATIONS
+from .allocations import Allocations
 from .epoch_steps import Passes
 from .frames import user_line
 from .models import Models
 from .patching import Call, Hook
 from .recorder import Subject, recorder
 from .steps import count_step
+from .stopwatch import CALLBACKS, COMPUTE, PYTHON
 
 _FITS = ("fit", "fit_generator")
 _ONE_STEP = ("evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
 # Versions end a training batch through different methods, which may call each other.
 _BATCH_ENDS = ("on_train_batch_end", "_call_batch_hook", "on_batch_end")
+_OTHER_CALLBACKS = (
+    "on_train_begin on_train_end on_epoch_begin on_train_batch_begin on_test_batch_begin"
+    " on_test_batch_end"
+)
+_INPUT = Hook("datasets")
 
 
 class LastFit(Subject):
@@ -39,15 +47,19 @@ def hook_models(hook: Hook, module: Any) -> None:
     for name in (*_FITS, *_ONE_STEP, "compile"):
         if hasattr(model, name):
             begins = functools.partial(_call_begins, name, getattr(model, name))
-            hook.observe(model, name, begins, functools.partial(_call_ends, name))
+            phase = PYTHON if name == "compile" else COMPUTE
+            hook.observe(model, name, begins, functools.partial(_call_ends, name), phase)
 
 
 def hook_callbacks(hook: Hook, module: Any) -> None:
     callbacks = module.CallbackList
-    hook.observe(callbacks, "on_epoch_end", after=_epoch_ends)
+    hook.observe(callbacks, "on_epoch_end", _last_callbacks_begin, _epoch_ends, CALLBACKS)
     for name in _BATCH_ENDS:
         if hasattr(callbacks, name):
-            hook.observe(callbacks, name, before=functools.partial(_batch_ends, name))
+            hook.observe(callbacks, name, functools.partial(_batch_ends, name), phase=CALLBACKS)
+    for name in _OTHER_CALLBACKS.split():
+        if hasattr(callbacks, name):
+            hook.observe(callbacks, name, phase=CALLBACKS)
     if hasattr(callbacks, "on_test_begin"):
         batches.HOOK.observe(callbacks, "on_test_begin", after=batches.validation_begins)
         batches.HOOK.observe(callbacks, "on_test_end", before=batches.validation_ends)
@@ -56,9 +68,13 @@ def hook_callbacks(hook: Hook, module: Any) -> None:
 def _call_begins(name: str, method: Any, call: Call) -> None:
     state = recorder()
     state.keras_depth += 1
+    if name == "predict":
+        predictions.begin()
     if state.keras_depth > 1:
         return
     state.keras_line = user_line()
+    if name == "compile":
+        dispatch.note_compile(_bind(method, call))
     if name.endswith("_on_batch"):
         is_training = name == "train_on_batch"
         batches.HOOK.notify(lambda _: batches.own_batch_begins(call, is_training), call)
@@ -66,6 +82,7 @@ def _call_begins(name: str, method: Any, call: Call) -> None:
         return
     arguments = _bind(method, call)
     state.subject(Passes).note_call(call.args[0], arguments)
+    _INPUT.notify(functools.partial(pipelines.note_sources, name, arguments), call)
     if name != "predict":
         batches.HOOK.notify(functools.partial(batches.note_sources, name, arguments), call)
     if name in _FITS:
@@ -75,14 +92,18 @@ def _call_begins(name: str, method: Any, call: Call) -> None:
 def _call_ends(name: str, call: Call) -> None:
     state = recorder()
     state.keras_depth = max(0, state.keras_depth - 1)
+    if name == "predict":
+        samples = None if call.error else batches.leading_length(call.argument(1, "x"))
+        predictions.end(user_line(), samples)
     if state.keras_depth:
         return
     state.keras_line = None
     batches.HOOK.notify(batches.own_batch_ends, call)
     if name in _ONE_STEP and not call.error:
-        count_step(name == "train_on_batch")
+        count_step(name == "train_on_batch", 1, call.result)
     elif name in _FITS:
         state.subject(Models).end_fit()
+        ALLOCATIONS.notify(Allocations.abandon, state.subject(Allocations))
         state.send()
 
 
@@ -113,10 +134,22 @@ def _note_fit(model: Any, arguments: Dict[str, Any]) -> None:
         state.subject(Models).add(model)
 
 
+def _last_callbacks_begin(call: Call) -> None:
+    state = recorder()
+    loss = losses.loss_in(call.argument(2, "logs"))
+    if loss is not None and not losses.is_eager_tensor(loss):  # Keras has read it
+        losses.HOOK.notify(state.subject(losses.Losses).settle, float(loss))
+    ALLOCATIONS.notify(Allocations.callbacks_begin, state.subject(Allocations))
+
+
 def _epoch_ends(call: Call) -> None:
+    traced = recorder().subject(Allocations)
+    ALLOCATIONS.notify(Allocations.callbacks_end, traced)
+    pipelines.epoch_ends()
     recorder().subject(Passes).end_epoch()
     recorder().subject(Models).end_epoch()
-    recorder().epoch()
+    if recorder().epoch():
+        ALLOCATIONS.notify(functools.partial(traced.note_level, "epoch"), recorder().level)
 
 
 def _batch_ends(name: str, call: Call) -> None:
@@ -125,5 +158,6 @@ def _batch_ends(name: str, call: Call) -> None:
     fit = recorder().subject(LastFit)
     fit.batch_end = fit.batch_end or name
     if fit.batch_end == name:
-        index = call.argument(3 if name == "_call_batch_hook" else 1, "batch")
-        count_step(True, recorder().subject(Passes).note_batch(index))
+        position = 3 if name == "_call_batch_hook" else 1
+        index, logs = call.argument(position, "batch"), call.argument(position + 1, "logs")
+        count_step(True, recorder().subject(Passes).note_batch(index), logs)

@@ -2,7 +2,11 @@
 
 import functools
 import sys
-from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple, TypeVar
+
+from .stopwatch import PYTHON, stopwatch
+
+T = TypeVar("T")
 
 installed: Set[str] = set()
 turned_off: Dict[str, str] = {}  # hook: the reason
@@ -36,35 +40,41 @@ class Hook(NamedTuple):
         attribute: str,
         before: Optional[Listener] = None,
         after: Optional[Listener] = None,
+        phase: int = PYTHON,
+        when: Optional[Callable[[Tuple[Any, ...]], bool]] = None,
     ) -> None:
-        original = getattr(owner, attribute)
-        if getattr(original, "_tfdoctor_hook", None) == self.name:
-            return  # inherited, or exported by two modules
-        notify = self.notify
+        """The call's time goes to `phase`. `when` spares most calls of a hot function the rest."""
+        notify, enter, switch = self.notify, stopwatch.enter, stopwatch.switch
+        listens = bool(before or after)
 
-        @functools.wraps(original)
-        def observed(*args: Any, **kwargs: Any) -> Any:
-            call = Call(args, kwargs)
-            if before:
-                notify(before, call)
-            try:
-                call.result = original(*call.args, **kwargs)
-                return call.result
-            except BaseException as error:
-                call.error = type(error)
-                if error.__traceback__:  # from Python 3.11 this keeps us out of tracebacks
-                    error.with_traceback(error.__traceback__.tb_next)
-                raise
-            finally:
-                if after:
-                    notify(after, call)
+        def observing(original: Any) -> Any:
+            def observed(*args: Any, **kwargs: Any) -> Any:
+                call = Call(args, kwargs) if listens and (not when or when(args)) else None
+                if call and before:
+                    notify(before, call)
+                    args = call.args
+                previous = enter(phase) if phase else None
+                try:
+                    result = original(*args, **kwargs)
+                    if call:
+                        call.result = result
+                    return result
+                except BaseException as error:
+                    if call:
+                        call.error = type(error)
+                    hide_own_frame(error)
+                    raise
+                finally:
+                    if call and after:
+                        notify(after, call)
+                    if previous is not None:
+                        switch(previous)
 
-        observed.__annotations__ = getattr(original, "__annotations__", {})
-        vars(observed).update(_tfdoctor_hook=self.name, __signature__=_signature(original))
-        is_static = isinstance(vars(owner).get(attribute), staticmethod)
-        setattr(owner, attribute, staticmethod(observed) if is_static else observed)
+            return observed
 
-    def notify(self, listener: Listener, call: Call) -> None:
+        replace(self, owner, attribute, observing)
+
+    def notify(self, listener: Callable[[T], None], call: T) -> None:
         if self.name in turned_off:
             return
         try:
@@ -75,6 +85,25 @@ class Hook(NamedTuple):
             if _is_from_a_signal_handler(error):
                 raise  # the program's own, such as a timeout, which happened to land in the hook
             turned_off[self.name] = _describe(error)
+
+
+def replace(hook: Hook, owner: Any, attribute: str, wrap: Callable[[Any], Any]) -> None:
+    """Puts `wrap(original)` in a function's place, once for each hook."""
+    original = getattr(owner, attribute)
+    hooks = getattr(original, "_tfdoctor_hooks", ())
+    if hook.name in hooks:
+        return  # inherited, or exported by two modules
+    wrapper = functools.wraps(original)(wrap(original))
+    wrapper.__annotations__ = getattr(original, "__annotations__", {})
+    vars(wrapper).update(_tfdoctor_hooks=(*hooks, hook.name), __signature__=_signature(original))
+    is_static = isinstance(vars(owner).get(attribute), staticmethod)
+    setattr(owner, attribute, staticmethod(wrapper) if is_static else wrapper)
+
+
+def hide_own_frame(error: BaseException) -> None:
+    """From Python 3.11 this keeps a wrapper out of tracebacks."""
+    if error.__traceback__:
+        error.with_traceback(error.__traceback__.tb_next)
 
 
 Installer = Callable[[Hook, Any], None]

@@ -14,10 +14,12 @@ from typing import Any, Dict, Optional, Type, TypeVar
 from ..shared import limits
 from ..shared.memory import Heap, pooled_tensor_bytes
 from . import patching
+from .stopwatch import stopwatch
 
 SPOOL = os.environ.get("TFDOCTOR_SPOOL", "")
 _MOST_UNREAD = 2000
 _SHARE_OF_TIME = 0.002  # that messages may take in a long run
+_CLOCK_PERIOD = 0.5  # seconds; a reading opens a file for each thread
 
 
 class Subject:
@@ -27,6 +29,9 @@ class Subject:
 
     def summary(self) -> Any:
         raise NotImplementedError
+
+    def finish(self) -> None:
+        """The program is about to exit."""
 
 
 S = TypeVar("S", bound=Subject)
@@ -43,6 +48,11 @@ class Recorder:
         self.keras_line: Optional[str] = None  # of the Keras call that is running
         self.keras_depth = 0
         self.trains_own_batches = False  # a custom loop gives them to a Keras model
+        self.has_other_types = False  # a tf.function computes in another type than float32
+        self.plain_signs = 0
+        self.level = 0  # of the heap, at the last mark
+        self._steps_since_training = 0
+        self._clock_due = 0.0
         self._subjects: Dict[type, Any] = {}
         self._heap = Heap()
         self._sent = 0
@@ -55,33 +65,62 @@ class Recorder:
             found = self._subjects[kind] = kind()
         return found
 
-    def step(self, training: bool, count: int = 1) -> None:
+    def step(self, training: bool, count: int = 1) -> Optional[str]:
+        """The mark of the message, if one was due."""
+        if not (self.training_steps if training else self.steps):
+            self._clock_due = 0.0  # start-up ends here
         self.steps += count
-        self.training_steps += count if training else 0
         self.rounds += not self.keras_depth
-        due = self._is_due("step", self.steps)
-        if self._is_due("training", self.training_steps) or due or self._is_time():
-            self.send("step" if training or not self.training_steps else None)
+        if training:
+            self.training_steps += count
+            self._steps_since_training = 0
+            mark, due = "step", self._is_due("training", self.training_steps)
+        elif self.training_steps:
+            self._steps_since_training += count
+            mark, due = "inference", self._is_due("inference", self._steps_since_training)
+        else:
+            mark, due = "step", self._is_due("step", self.steps)
+        if not (due or time.monotonic() >= self._due_time):
+            return None
+        self.send(mark)
+        return mark
 
-    def epoch(self) -> None:
+    def epoch(self) -> bool:
+        """Whether a message was due."""
         self.epochs += 1
         self.rounds += 1
-        if self._is_due("epoch", self.epochs) or self._is_time():
+        due = self._is_due("epoch", self.epochs) or time.monotonic() >= self._due_time
+        if due:
             self.send("epoch")
+        return due
+
+    def finish(self) -> None:
+        for subject in list(self._subjects.values()):
+            with contextlib.suppress(Exception):
+                subject.finish()
+        self.send()
 
     def send(self, mark: Optional[str] = None) -> None:
         """A `mark` makes the message a point on the heap's curve."""
         import json
 
         started = time.monotonic()
+        heap, tensors = (self._heap.in_use(), pooled_tensor_bytes()) if mark else (None, None)
+        self.level = (heap or 0) + (tensors or 0) if mark else self.level
+        with_clock = not mark or started >= self._clock_due
+        if with_clock:
+            self._clock_due = started + _CLOCK_PERIOD
         message = {
             "pid": self.pid,
             "time": started,
             "mark": mark,
-            "heap": self._heap.in_use() if mark else None,
-            "tensors": pooled_tensor_bytes() if mark else None,
+            "heap": heap,
+            "tensors": tensors,
+            "clock": stopwatch.reading() if with_clock else None,
+            "has_gpu": _has_gpu(),
             "steps": self.steps,
             "training_steps": self.training_steps,
+            "steps_since_training": self._steps_since_training,
             "epochs": self.epochs,
             "rounds": self.rounds,
             "rebuilds": self.rebuilds,
@@ -102,11 +141,8 @@ class Recorder:
         """Each of the first counts, then ever fewer, so that a run of any length has a curve."""
         if count < self._due.get(counter, 1):
             return False
-        self._due[counter] = count + 1 + count // 16
+        self._due[counter] = count + 1 + count // 8
         return True
-
-    def _is_time(self) -> bool:
-        return time.monotonic() >= self._due_time
 
     def _write(self, text: str) -> None:
         if os.path.exists(self._path(self._sent - _MOST_UNREAD)):
@@ -130,6 +166,7 @@ def recorder() -> Recorder:
     global _current
     if _current.pid != os.getpid():
         _current = Recorder()
+        stopwatch.restart()
     return _current
 
 
@@ -138,8 +175,15 @@ def _version(package: str) -> Optional[str]:
     return version if isinstance(version, str) else None
 
 
+def _has_gpu() -> Optional[bool]:
+    """None until the program has started eager execution, which TensorFlow 1 never does."""
+    module = sys.modules.get("tensorflow.python.eager.context")
+    devices = getattr(getattr(module, "_context", None), "_context_devices", None)
+    return any("device:GPU" in device for device in devices) if devices else None
+
+
 @atexit.register
 def _send_last_message() -> None:
     if "tensorflow" in sys.modules:
         with contextlib.suppress(Exception):
-            recorder().send()
+            recorder().finish()

@@ -1,12 +1,36 @@
 """Which hook goes into which module."""
 
 import sys
+from typing import Callable
 
-from . import batches, children, graphs, keras_fit, steps, tensors, threads, traces, workers
+from . import (
+    batches,
+    children,
+    dispatch,
+    graphs,
+    keras_fit,
+    phases,
+    pipelines,
+    precision,
+    steps,
+    tensors,
+    threads,
+    traces,
+    workers,
+)
 from .patching import ImportWatcher
 
 _TF = "tensorflow.python."
 _KERAS_2 = (_TF + "keras.", "keras.", "keras.src.", "tf_keras.src.")
+_PUBLIC_KERAS = (
+    "keras.",
+    "keras.api.",
+    "keras._tf_keras.keras.",
+    "keras.api._v2.keras.",
+    "tf_keras.",
+    "tf_keras.api._v2.keras.",
+    "tensorflow.keras.",
+)
 
 
 def start() -> None:
@@ -55,6 +79,45 @@ def start() -> None:
     when("processes", workers.hook_processes, "multiprocessing.process")
     when("subprocesses", workers.hook_subprocesses, "subprocess")
     when("pools", threads.hook_pool_size, _TF + "eager.context")
+    _watch_time(when)
     threads.hook_variables()
     children.hook_children()
     sys.meta_path.insert(0, watcher)
+
+
+def _watch_time(when: Callable[..., None]) -> None:
+    when("iterators", steps.hook_iterators, _TF + "data.ops.iterator_ops")
+    when("results", steps.hook_results, _TF + "framework.ops")
+    when("datasets", pipelines.hook_datasets, _TF + "data.ops.dataset_ops")
+    when("loaders", pipelines.hook_python_functions, _TF + "ops.script_ops")
+    when(
+        "optimizers",
+        phases.hook_optimizers,
+        "keras.src.optimizers.base_optimizer",
+        *(root + "optimizers.optimizer" for root in _KERAS_2),
+        *(root + "optimizer_v2.optimizer_v2" for root in _KERAS_2),
+    )
+    when(
+        "saving",
+        phases.hook_saving,
+        _TF + "checkpoint.checkpoint",
+        _TF + "checkpoint.checkpoint_management",
+        _TF + "training.tracking.util",
+        _TF + "training.checkpoint_management",
+        _TF + "training.saver",
+        "keras.src.models.model",
+        *(root + "engine.training" for root in _KERAS_2),
+    )
+    when(
+        "policies",
+        precision.hook_policies,
+        "keras.src.dtype_policies.dtype_policy",
+        *(root + "mixed_precision.policy" for root in _KERAS_2),
+    )
+    # These are plain functions, which must be replaced under each name that a program may use.
+    when("eager switch", dispatch.hook_eager_switch, "tensorflow._api.v2.config")
+    when(
+        "default type",
+        precision.hook_default_type,
+        *(root + name for root in _PUBLIC_KERAS for name in ("backend", "config")),
+    )

@@ -1,12 +1,17 @@
-"""The steps of a program that has its own training loop."""
+"""The steps of a program that has its own loop."""
 
 import threading
-from typing import Any
+from typing import Any, List, Optional
 
-from . import threads
+from . import eager_ops, losses, threads
+from .allocations import HOOK as ALLOCATIONS
+from .allocations import Allocations
+from .dispatch import Dispatch
 from .models import Models
+from .own_loaders import OwnLoaders
 from .patching import Call, Hook
 from .recorder import recorder
+from .stopwatch import COMPUTE, INPUT, PYTHON, stopwatch
 
 
 class _Thread(threading.local):
@@ -14,27 +19,50 @@ class _Thread(threading.local):
     trace_depth = 0
     traced_gradient = False
     traced_graph: Any = None
+    phase_before_trace: Optional[int] = None
+
+    def __init__(self) -> None:
+        self.phases_before_tapes: List[Optional[int]] = []
 
 
 this_thread = _Thread()
+_SIGNS_BEFORE_A_LOOP = 8
 _graph_has_gradients = False
+_steps_at_last_sign = 0
 
 
-def count_step(training: bool, count: int = 1) -> None:
+def count_step(training: bool, count: int = 1, result: Any = None) -> None:
+    """The loss may be in the `result` of a training step."""
     state = recorder()
     state.subject(threads.Threads)
-    state.step(training, count)
+    allocations = state.subject(Allocations)
+    if allocations.in_steps:
+        ALLOCATIONS.notify(Allocations.step, allocations)
+    marked = state.step(training, count)
+    if marked:
+        ALLOCATIONS.notify(lambda level: allocations.note_level(marked, level), state.level)
+    if training and result is not None:
+        losses.HOOK.notify(_note_loss, result)
+    if training and not state.keras_depth:
+        state.subject(OwnLoaders).step()
 
 
-def count_own_step(training: bool) -> None:
+def count_own_step(training: bool, result: Any = None) -> None:
     """Keras counts its own steps, and a step inside a tf.function is part of that call."""
     if not (recorder().keras_depth or this_thread.function_depth or this_thread.trace_depth):
-        count_step(training)
+        count_step(training, 1, result)
+
+
+def a_tape_records() -> bool:
+    return bool(this_thread.phases_before_tapes)
 
 
 def hook_sessions(hook: Hook, module: Any) -> None:
+    def ran(call: Call) -> None:
+        count_own_step(_graph_has_gradients)
+
     hook.observe(module.BaseSession, "__init__", after=_session_opened)
-    hook.observe(module.BaseSession, "run", after=lambda _: count_own_step(_graph_has_gradients))
+    hook.observe(module.BaseSession, "run", after=ran, phase=COMPUTE)
 
 
 def hook_symbolic_gradients(hook: Hook, module: Any) -> None:
@@ -45,11 +73,75 @@ def hook_tapes(hook: Hook, module: Any) -> None:
     def gradient_taken(call: Call) -> None:
         if module.context.executing_eagerly():
             this_thread.traced_gradient = True  # under run_functions_eagerly
-            count_own_step(True)
+            eager_ops.HOOK.notify(Dispatch.gradient_taken, recorder().subject(Dispatch))
+            count_own_step(True, call.argument(1, "target"))
         else:
             _gradient_is_built(call)
 
-    hook.observe(module.GradientTape, "gradient", after=gradient_taken)
+    hook.observe(module.GradientTape, "gradient", after=gradient_taken, phase=COMPUTE)
+    hook.observe(module.GradientTape, "__enter__", after=_tape_opened)
+    hook.observe(module.GradientTape, "__exit__", after=_tape_closed)
+
+
+def hook_iterators(hook: Hook, module: Any) -> None:
+    iterator = getattr(module, "OwnedIterator", None) or module.IteratorV2
+    hook.observe(iterator, "__next__", phase=INPUT, before=_sign_of_a_step, when=_is_plain_loop)
+    for name in ("get_next", "get_next_as_optional"):
+        if hasattr(iterator, name):
+            hook.observe(iterator, name, phase=INPUT)
+
+
+def hook_results(hook: Hook, module: Any) -> None:
+    hook.observe(module._EagerTensorBase, "numpy", before=_sign_of_a_step, when=_is_plain_loop)
+
+
+def hook_inference(hook: Hook, module: Any) -> None:
+    def called(call: Call) -> None:
+        result = call.result
+        while isinstance(result, (list, tuple, dict)) and result:
+            result = next(iter(result.values() if isinstance(result, dict) else result))
+        if losses.is_eager_tensor(result):  # a model that is being built gives no values
+            count_own_step(False)
+
+    hook.observe(module.Model, "__call__", after=called, phase=COMPUTE, when=_is_outermost)
+
+
+def _is_outermost(args: Any) -> bool:
+    return stopwatch.phase == PYTHON
+
+
+def _is_plain_loop(args: Any) -> bool:
+    return stopwatch.phase == PYTHON and not recorder().training_steps
+
+
+def _sign_of_a_step(call: Call) -> None:
+    """A loop of bare operations shows only by reading a batch, or a result."""
+    global _steps_at_last_sign
+    state = recorder()
+    if state.steps == _steps_at_last_sign and threading.get_ident() == stopwatch.owner:
+        state.plain_signs += 1
+        if state.plain_signs > _SIGNS_BEFORE_A_LOOP:
+            count_own_step(False)
+    else:
+        state.plain_signs = 0
+    _steps_at_last_sign = state.steps
+
+
+def _note_loss(result: Any) -> None:
+    loss = losses.loss_in(result)
+    if loss is not None:
+        recorder().subject(losses.Losses).note(loss)
+
+
+def _tape_opened(call: Call) -> None:
+    if not call.error:
+        this_thread.phases_before_tapes.append(stopwatch.enter(COMPUTE))
+
+
+def _tape_closed(call: Call) -> None:
+    previous = this_thread.phases_before_tapes.pop() if a_tape_records() else None
+    if previous is not None:
+        stopwatch.switch(previous)
 
 
 def _gradient_is_built(call: Call) -> None:

@@ -36,7 +36,9 @@ class Caches(Subject):
 
 
 def hook_eager_conversions(hook: Hook, module: Any) -> None:
-    hook.observe(module, "convert_to_eager_tensor", _conversion_begins, _conversion_ends)
+    hook.observe(
+        module, "convert_to_eager_tensor", _conversion_begins, _conversion_ends, when=_may_be_large
+    )
 
 
 def hook_graph_constants(hook: Hook, module: Any) -> None:
@@ -45,6 +47,10 @@ def hook_graph_constants(hook: Hook, module: Any) -> None:
 
 def hook_caches(hook: Hook, module: Any) -> None:
     hook.observe(module.DatasetV2, "cache", after=_note_cache)
+
+
+def _may_be_large(args: Any) -> bool:
+    return bool(args) and type(args[0]) not in (float, int, bool, str, bytes)
 
 
 def _conversion_begins(call: Call) -> None:

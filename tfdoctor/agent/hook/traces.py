@@ -2,13 +2,16 @@
 
 import functools
 import weakref
+from time import process_time
 from typing import Any, Callable, Dict, List, MutableSet, Optional, Tuple
 
+from . import precision, predictions
 from .frames import user_line
 from .patching import Call, Hook
 from .recorder import Subject, recorder
 from .repeat_counter import MOST_KEPT, Recurrence, most_frequent
 from .steps import count_own_step, this_thread
+from .stopwatch import COMPUTE, STARTUP, stopwatch
 
 _MOST_ARGUMENTS = 32
 Arguments = Dict[str, Tuple[str, str]]  # label: what kind of thing it is, and its value or shape
@@ -37,7 +40,7 @@ class Traces(Subject):
 
 def hook_calls(hook: Hook, module: Any) -> None:
     ends = functools.partial(_call_ends, module.context.executing_eagerly)
-    hook.observe(module.Function, "__call__", _call_begins, ends)
+    hook.observe(module.Function, "__call__", _call_begins, ends, COMPUTE)
 
 
 def hook_traces(hook: Hook, module: Any) -> None:
@@ -49,6 +52,8 @@ def _call_begins(call: Call) -> None:
     if this_thread.function_depth == 1:
         this_thread.traced_gradient = False
         this_thread.traced_graph = None
+        if predictions.this_call.began is not None or recorder().has_other_types:
+            call.note = process_time()
 
 
 def _call_ends(executing_eagerly: Callable[[], bool], call: Call) -> None:
@@ -57,22 +62,45 @@ def _call_ends(executing_eagerly: Callable[[], bool], call: Call) -> None:
     if this_thread.function_depth:
         return
     this_thread.traced_graph = None
+    if this_thread.phase_before_trace is not None:  # the first run also optimizes and compiles
+        stopwatch.switch(this_thread.phase_before_trace)
+        this_thread.phase_before_trace = None
+    cpu_seconds = 0.0 if call.note is None else process_time() - call.note
+    if cpu_seconds:
+        predictions.this_call.in_model += cpu_seconds
+    state = recorder()
+    if state.keras_depth and graph is None and not cpu_seconds:
+        return  # Keras counts its own steps
     if call.error or not executing_eagerly():
         return  # while a graph is being built, a call only adds to it
-    traces = recorder().subject(Traces)
+    traces = state.subject(Traces)
     if this_thread.traced_gradient:
         traces.training.add(function)
     if graph is not None:
         _count_trace(traces, call, graph)
-    count_own_step(function in traces.training)
+        precision.note_traced(function)
+    elif state.has_other_types:
+        state.subject(precision.Precision).note_call(
+            function, cpu_seconds, function in traces.training
+        )
+    count_own_step(function in traces.training, call.result)
 
 
 def _trace_begins(call: Call) -> None:
     this_thread.trace_depth += 1
+    previous = stopwatch.enter(STARTUP)
+    if not this_thread.function_depth:
+        call.note = previous
+    elif this_thread.trace_depth == 1:
+        precision.tally.clear()
+        if previous is not None:
+            this_thread.phase_before_trace = previous
 
 
 def _trace_ends(call: Call) -> None:
     this_thread.trace_depth -= 1
+    if call.note is not None:
+        stopwatch.switch(call.note)
     if not this_thread.trace_depth and this_thread.function_depth:
         this_thread.traced_graph = call.result
 

@@ -2,11 +2,11 @@
 
 import re
 import shutil
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from tfdoctor.cli.options import Only, Output, ReportFormat, Skip
+from tfdoctor.cli.options import Only, Output, Skip
 from tfdoctor.core.errors import InputError
 from tfdoctor.core.files import check_writable
 from tfdoctor.diagnosis.selection import Selection
@@ -23,7 +23,10 @@ def command(
         list[str] | None,
         typer.Argument(metavar="-- COMMAND...", help="The program and its arguments."),
     ] = None,
-    format_name: ReportFormat = "text",
+    format_name: Annotated[
+        Literal["text", "json", "markdown", "html"],
+        typer.Option("--format", help="The output format."),
+    ] = "text",
     output: Output = None,
     only: Only = None,
     skip: Skip = None,
@@ -36,7 +39,7 @@ def command(
         typer.Option(metavar="SECONDS", min=1, help="Draw the chart this often during the run."),
     ] = None,
 ) -> None:
-    """Watch a training program for leaks, retracing and too many threads.
+    """Watch a training program: where its time goes, why it is slow, and what leaks.
 
     The program runs unchanged, and its exit status is tfdoctor's: 127 if it is not found, and 126
     if it cannot be executed. The report goes to standard error or to --output.

@@ -1,6 +1,7 @@
 """The report as a piece of HTML, for a notebook. It takes its colours from the page."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from html import escape
 
 from tfdoctor.core.model import Report
@@ -24,6 +25,10 @@ def without_facts(report: Report) -> str:
     return _blocks(text.laid_out(report, _Html(), with_facts=False))
 
 
+def without_headline(report: Report) -> str:
+    return _blocks(text.laid_out(replace(report, headline=""), _Html()))
+
+
 def _blocks(laid_out: str) -> str:
     blocks = laid_out.strip().split("\n\n")
     body = "".join(f'<div style="margin:0.8em 0">{block}</div>\n' for block in blocks)
@@ -33,7 +38,7 @@ def _blocks(laid_out: str) -> str:
 class _Html(Layout):
     def paint(self, text: str, style: str) -> str:
         color = f' style="color:{_COLORS[style]}"' if style in _COLORS else ""
-        return f"<strong{color}>{text}</strong>"
+        return f"<strong{color}>{text}</strong>" if text else ""
 
     def wrap(self, text: str, first: str = "", rest: str = "") -> list[str]:
         return [f"{inert(text)}<br>" if rest else inert(text)]

@@ -4,8 +4,11 @@ import sys
 from collections.abc import Sequence
 
 from tfdoctor.training.watch.history import History
+from tfdoctor.training.watch.rules.context import Context
 from tfdoctor.training.watch.rules.heap import FEWEST_STEPS
+from tfdoctor.training.watch.rules.input_wait import sees_fetches
 from tfdoctor.training.watch.rules.repeats import FEWEST_ROUNDS
+from tfdoctor.training.watch.rules.saving import gpu_seconds
 
 _STEP_HOOKS = ("sessions", "tapes", "functions")
 _HOOKS = {
@@ -16,9 +19,23 @@ _HOOKS = {
     "oversized-tensor": ("conversions", "constants"),
     "thread-oversubscription": ("pools", "variables"),
     "host-memory-leak": ("caches", "gradients", *_STEP_HOOKS),
+    "non-finite-loss": ("losses", *_STEP_HOOKS),
+    "input-bound": ("iterators", "datasets", "loaders", "sequences", *_STEP_HOOKS),
+    "predict-in-loop": ("functions",),
+    "eager-training": ("operators", "tapes"),
+    "slow-precision": ("types", "operations", "functions", "traces"),
 }
 # These are installed with another hook, or have no counterpart in older versions.
-_OPTIONAL = ("batches", "generators", "calls", "variables")
+_OPTIONAL = (
+    "batches",
+    "generators",
+    "calls",
+    "variables",
+    "losses",
+    "sequences",
+    "operators",
+    "types",
+)
 _LINUX_ONLY = ("worker-leak", "thread-oversubscription", "host-memory-leak")
 _TOO_SHORT = "the run was too short to tell growth from warm-up"
 NO_HOOK = (
@@ -27,13 +44,13 @@ NO_HOOK = (
 )
 
 
-def why_unchecked(cause_id: str, histories: Sequence[History]) -> str | None:
+def why_unchecked(cause_id: str, histories: Sequence[History], context: Context) -> str | None:
     """None if it was checked in at least one process."""
-    reasons = [_reason(cause_id, history) for history in histories] or [NO_HOOK]
+    reasons = [_reason(cause_id, history, context) for history in histories] or [NO_HOOK]
     return reasons[0] if all(reasons) else None
 
 
-def _reason(cause_id: str, history: History) -> str | None:
+def _reason(cause_id: str, history: History, context: Context) -> str | None:
     latest = history.latest
     if sys.platform != "linux" and cause_id in (*_LINUX_ONLY, "oversized-tensor"):
         return "this is measured only on Linux"
@@ -60,4 +77,23 @@ def _reason(cause_id: str, history: History) -> str | None:
             latest.fit and latest.fit.many_epochs and latest.epochs < 3
         ):
             return _TOO_SHORT
+    return _reason_about_time(cause_id, history, context)
+
+
+def _reason_about_time(cause_id: str, history: History, context: Context) -> str | None:
+    latest = history.latest
+    if cause_id == "non-finite-loss" and latest.loss is None:
+        return "no loss was seen"
+    hides_input = cause_id == "input-bound" and latest.stages and not sees_fetches(history)
+    if hides_input and not any(stage.calls for stage in latest.stages):
+        return "batches are fetched inside the step, where only a loader in Python can be timed"
+    if cause_id == "slow-precision" and latest.has_gpu is None:
+        return "the program uses sessions, whose kernels are not timed"
+    needs_gpu_time = {
+        "input-bound": hides_input,
+        "eager-training": latest.eager,
+        "slow-precision": latest.precision,
+    }
+    if needs_gpu_time.get(cause_id) and gpu_seconds(history, context) is None:
+        return "NVML does not say how busy the GPU is"
     return None

@@ -1,4 +1,4 @@
-"""Prints GPU memory use once a second. A process of its own, since a driver can hang or crash."""
+"""Prints each GPU's use once a second. A process of its own, since a driver can hang or crash."""
 
 import json
 import time
@@ -16,6 +16,8 @@ def read_gpu(index: int) -> dict[str, object]:
         with suppress(pynvml.NVMLError):
             memory = pynvml.nvmlDeviceGetMemoryInfo(handle)
             reading.update(total=memory.total, used=memory.used)
+        with suppress(pynvml.NVMLError):
+            reading.update(utilisation=pynvml.nvmlDeviceGetUtilizationRates(handle).gpu)
         for process in pynvml.nvmlDeviceGetComputeRunningProcesses(handle):
             if process.usedGpuMemory:
                 by_process[process.pid] = process.usedGpuMemory

@@ -1,4 +1,4 @@
-"""The latest reading of GPU memory, which never waits for the driver."""
+"""The latest reading of the GPUs, which never waits for the driver."""
 
 import json
 import os
@@ -14,17 +14,18 @@ _DRIVER_SIGNS = ("/proc/driver/nvidia/version", "/dev/nvidiactl", "/dev/dxg")
 
 
 @dataclass(frozen=True)
-class GpuMemory:
+class GpuReading:
     """An integrated GPU reports no memory, nor does a MIG parent without privileges."""
 
     total: int | None = None
     used: int | None = None
+    utilisation: int | None = None  # percent
     by_process: dict[str, int] = field(default_factory=dict)
 
 
 class GpuMonitor:
     def __init__(self) -> None:
-        self.gpus: tuple[GpuMemory, ...] = ()
+        self.gpus: tuple[GpuReading, ...] = ()
         self._own_cards: set[int] = set()
         self._reader: subprocess.Popen[bytes] | None = None
         if any(map(os.path.exists, _DRIVER_SIGNS)):
@@ -59,6 +60,15 @@ class GpuMonitor:
         known = [gpu.used for gpu in self.gpus if gpu.used is not None]
         return sum(known) if known else None
 
+    def utilisation(self) -> float | None:
+        """The mean of the cards that the program was seen to use, or else of the busiest card."""
+        known = {
+            n: gpu.utilisation for n, gpu in enumerate(self.gpus) if gpu.utilisation is not None
+        }
+        if own := [known[index] for index in self._own_cards if index in known]:
+            return sum(own) / len(own)
+        return None if self._own_cards else max(known.values(), default=None)
+
     def close(self) -> None:
         if self._reader:
             self._reader.kill()
@@ -69,4 +79,4 @@ class GpuMonitor:
         assert self._reader and self._reader.stdout
         for line in self._reader.stdout:
             with suppress(ValueError):
-                self.gpus = as_record(tuple[GpuMemory, ...], json.loads(line))
+                self.gpus = as_record(tuple[GpuReading, ...], json.loads(line))

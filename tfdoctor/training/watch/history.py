@@ -1,6 +1,7 @@
 """What one process of the program has told us so far."""
 
 from tfdoctor.training.heap_growth import Point
+from tfdoctor.training.watch.budget import Ledger
 from tfdoctor.training.watch.messages import Message, Workers
 from tfdoctor.training.watch.series import Series
 
@@ -10,6 +11,8 @@ class History:
         self.latest = Message()
         self.by_step = _heap_curve()
         self.by_epoch = _heap_curve()
+        self.after_training = _heap_curve()
+        self.ledger = Ledger()
         self.first_epoch_steps = 0
         self.steps_since_epoch = 0
         # As of the last step: by the time that a program exits, it has ended its workers.
@@ -21,8 +24,11 @@ class History:
             return  # a newer message arrived while the folder was being listed
         if message.training_steps and not self.latest.training_steps:
             self.by_step = _heap_curve()  # what came before was loading
+        if message.training_steps != self.latest.training_steps:
+            self.after_training = _heap_curve()
         self.latest = message
-        if message.mark:
+        self.ledger.add(message)
+        if message.mark in ("step", "epoch"):
             self.workers = message.workers
         if message.mark == "epoch":
             self.first_epoch_steps = self.first_epoch_steps or message.training_steps
@@ -32,6 +38,9 @@ class History:
             return
         if message.mark == "epoch":
             self.by_epoch.add(Point(message.epochs, message.time, message.heap, message.tensors))
+        elif message.mark == "inference":
+            position = message.steps_since_training
+            self.after_training.add(Point(position, message.time, message.heap, message.tensors))
         else:
             position = message.training_steps or message.steps
             self.by_step.add(Point(position, message.time, message.heap, message.tensors))

@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, redirect_stderr, suppress
 from pathlib import Path
@@ -23,6 +24,7 @@ def watch(command: Sequence[str], options: Options, load_display: Callable[[], D
         with suppress(OSError):  # with no room for it, the program is watched from outside only
             folder = tempfile.TemporaryDirectory(prefix="tfdoctor-", ignore_cleanup_errors=True)
             spool = Path(stack.enter_context(folder))
+        started = time.monotonic()
         program = stack.enter_context(closing(Program(command, spool)))
         release_descriptors(options.output)
         try:
@@ -31,7 +33,7 @@ def watch(command: Sequence[str], options: Options, load_display: Callable[[], D
             from tfdoctor.training.watch.watcher import Watcher
 
             gpus = stack.enter_context(closing(GpuMonitor()))
-            watcher = Watcher(spool, gpus, options.expect_gpu, program.log)
+            watcher = Watcher(spool, gpus, options.expect_gpu, program.log, started)
             display = load_display()
         except Exception as error:
             program.log.start(lambda data: None)

@@ -96,6 +96,105 @@ class Batches:
 
 
 @dataclass(frozen=True)
+class Clock:
+    """Seconds since the process began, by phase. `delay` is its threads' wait for a CPU."""
+
+    wall: dict[str, float] = field(default_factory=dict)
+    cpu: dict[str, float] = field(default_factory=dict)
+    fetches: int = 0
+    delay: float = 0.0
+    children_cpu: float = 0.0
+    cpus: int = 1
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A source of input. Only one that is written in Python has `calls` and `seconds`."""
+
+    kind: str
+    line: str | None = None
+    name: str = ""
+    parallel: bool = False
+    cached: bool = False
+    random: bool = False
+    operations: int = 0
+    passes: int = 0
+    calls: int = 0
+    at_once: int = 1
+    seconds: float = 0.0
+    cpu: float = 0.0
+
+
+@dataclass(frozen=True)
+class OwnLoader:
+    """It was running in `hits` of `of` looks at the program's own Python."""
+
+    name: str
+    line: str
+    hits: int
+    of: int
+
+
+@dataclass(frozen=True)
+class Eager:
+    """`operations`, and the CPU seconds of `dispatch` and `kernels`, are for one gradient."""
+
+    gradients: int
+    operations: float
+    dispatch: float
+    kernels: float
+    switch: str = ""
+    line: str | None = None
+
+
+@dataclass(frozen=True)
+class Predictions:
+    calls: int
+    samples: int
+    setup: float
+    line: str | None = None
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """The CPU seconds of one kind of kernel: in all tf.functions, and in one eager step."""
+
+    dtype: str
+    kind: str
+    line: str | None = None
+    share: float = 0.0  # of a training step's multiplications
+    cpu: float = 0.0
+    eager_step: float = 0.0
+
+
+@dataclass(frozen=True)
+class Streak:
+    """The loss was finite at step `after`, and not from `first` to `last`."""
+
+    after: int
+    first: int
+    last: int
+    is_nan: bool = True
+    ongoing: bool = True
+    line: str | None = None
+
+
+@dataclass(frozen=True)
+class Loss:
+    streak: Streak | None = None
+
+
+@dataclass(frozen=True)
+class Allocation:
+    """The bytes that stayed from one step or epoch, and the user's lines, innermost first."""
+
+    mark: str
+    lines: tuple[str, ...]
+    size: int
+    in_training: bool = False
+
+
+@dataclass(frozen=True)
 class Message:
     pid: int = 0
     time: float = 0.0
@@ -104,6 +203,7 @@ class Message:
     tensors: int = 0
     steps: int = 0
     training_steps: int = 0
+    steps_since_training: int = 0
     epochs: int = 0
     rounds: int = 0
     rebuilds: int = 0
@@ -123,6 +223,15 @@ class Message:
     trains_own_batches: bool = False
     batches: Batches | None = None
     threads: Threads = field(default_factory=Threads)
+    clock: Clock | None = None
+    has_gpu: bool | None = None
+    stages: tuple[Stage, ...] = ()
+    own_loader: OwnLoader | None = None
+    eager: Eager | None = None
+    predictions: tuple[Predictions, ...] = ()
+    precision: tuple[Arithmetic, ...] = ()
+    loss: Loss | None = None
+    allocations: tuple[Allocation, ...] = ()
 
 
 def take_messages(spool: Path) -> Iterator[Message]:

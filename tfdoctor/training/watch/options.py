@@ -8,6 +8,7 @@ from tfdoctor.diagnosis.selection import Selection
 
 if TYPE_CHECKING:
     from tfdoctor.core.model import Finding, Report
+    from tfdoctor.training.watch.budget import Budget
     from tfdoctor.training.watch.timeline import Sample
 
 
@@ -19,9 +20,13 @@ class Options(NamedTuple):
 
 
 class Display(Protocol):
-    def chart_for_report(self, samples: Sequence["Sample"]) -> list[tuple[str, str]]: ...
+    def chart_for_report(
+        self, budget: "Budget", samples: Sequence["Sample"]
+    ) -> list[tuple[str, str]]: ...
 
-    def show_report(self, report: "Report", stream: TextIO | None) -> None:
+    def show_report(
+        self, report: "Report", budget: "Budget", samples: Sequence["Sample"], stream: TextIO | None
+    ) -> None:
         """Without a `stream`, it goes to the output file."""
 
     def show_finding(self, finding: "Finding", stream: TextIO) -> None: ...

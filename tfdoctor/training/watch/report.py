@@ -2,7 +2,6 @@
 
 import signal
 import sys
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -10,15 +9,16 @@ from tfdoctor.core.evidence import HeapGrowth
 from tfdoctor.core.model import CheckResult, Finding, Report
 from tfdoctor.core.wording import counted, listed, size
 from tfdoctor.diagnosis.selection import Selection
-from tfdoctor.training.watch.coverage import why_unchecked
+from tfdoctor.training.watch.budget import Budget
 from tfdoctor.training.watch.rules import RULES
 from tfdoctor.training.watch.rules.context import duration
+from tfdoctor.training.watch.rules.saving import Saving
 from tfdoctor.training.watch.watcher import Watcher
 
 Rows = list[tuple[str, str]]
 
 
-def build_report(watcher: Watcher, selection: Selection, chart: Rows) -> Report:
+def build_report(watcher: Watcher, selection: Selection, budget: Budget, chart: Rows) -> Report:
     everything = watcher.findings()
     findings = selection.among(everything)
     checks = [_check(name, watcher, everything) for name in RULES if selection.wants(name)]
@@ -29,14 +29,14 @@ def build_report(watcher: Watcher, selection: Selection, chart: Rows) -> Report:
         findings=findings,
         checks=tuple(checks),
         facts=(*_facts(watcher), *chart, *_blind_spots(watcher, checks)),
-        extra={"run": _run_data(watcher)},
+        extra={"run": _run_data(watcher, budget, findings)},
     )
 
 
 def _check(name: str, watcher: Watcher, findings: Sequence[Finding]) -> CheckResult:
     if any(found.id == name and found.reaches("warning") for found in findings):
         return CheckResult(name, "failed")
-    reason = why_unchecked(name, watcher.histories)
+    reason = watcher.unchecked(name)
     if name == "host-memory-leak" and any(found.id == name for found in findings):
         reason = reason or "the heap grew, but that may have a harmless cause"
     elif name == "host-memory-leak" and any(
@@ -47,7 +47,7 @@ def _check(name: str, watcher: Watcher, findings: Sequence[Finding]) -> CheckRes
 
 
 def _ending(watcher: Watcher) -> str:
-    took, status = duration(time.monotonic() - watcher.started), watcher.status
+    took, status = duration(watcher.seconds), watcher.status
     if status is None:
         return f"The program is still running after {took}."
     if watcher.was_killed_for_memory():
@@ -104,15 +104,27 @@ def _blind_spots(watcher: Watcher, checks: Sequence[CheckResult]) -> Rows:
     return rows
 
 
-def _run_data(watcher: Watcher) -> dict[str, object]:
+def _run_data(watcher: Watcher, budget: Budget, findings: Sequence[Finding]) -> dict[str, object]:
     main = next((history.latest for history in watcher.histories), None)
+    busy = budget.gpu_utilisation
     return {
         "exit_status": watcher.status,
-        "seconds": round(time.monotonic() - watcher.started, 2),
+        "seconds": round(budget.total, 2),
         "peak_memory": watcher.peak_memory or None,
         "tensorflow": main and main.tensorflow,
         "steps": main and (main.training_steps or main.steps),
         "epochs": main and main.epochs,
+        "budget": {
+            part: {"seconds": round(seconds, 3), "share": round(seconds / (budget.total or 1), 4)}
+            for part, seconds in budget.parts.items()
+        },
+        "gpu_utilisation": None if busy is None else round(busy * 100, 1),
+        "savings": {
+            found.id: round(line.seconds, 2)
+            for found in findings
+            for line in found.evidence
+            if isinstance(line, Saving)
+        },
         "timeline": [
             {**sample._asdict(), "time": round(sample.time - watcher.started, 2)}
             for sample in watcher.timeline.points

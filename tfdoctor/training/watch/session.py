@@ -97,13 +97,14 @@ class Session:
                 self._write_report()
 
     def _write_report(self) -> None:
-        chart = self._display.chart_for_report(self._watcher.timeline.points)
-        report = build_report(self._watcher, self._options.selection, chart)
+        budget, samples = self._watcher.budget(), self._watcher.timeline.points
+        chart = self._display.chart_for_report(budget, samples)
+        report = build_report(self._watcher, self._options.selection, budget, chart)
         if self._options.output:
-            self._display.show_report(report, None)
+            self._display.show_report(report, budget, samples, None)
             return
         with self._program.log.own_messages() as stream:
-            self._display.show_report(report, stream)
+            self._display.show_report(report, budget, samples, stream)
 
     def _say(self, show: Callable[[T, TextIO], None], what: T) -> None:
         with suppress(OSError), self._program.log.own_messages() as stream:

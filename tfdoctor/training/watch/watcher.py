@@ -10,14 +10,16 @@ from tfdoctor.core.wording import size
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.logs import LogScanner
 from tfdoctor.training.watch import machine, merging
+from tfdoctor.training.watch.budget import Budget
 from tfdoctor.training.watch.coverage import why_unchecked
 from tfdoctor.training.watch.gpus import GpuMonitor
 from tfdoctor.training.watch.history import History
 from tfdoctor.training.watch.log import Log
 from tfdoctor.training.watch.messages import take_messages
 from tfdoctor.training.watch.processes import ProcessTree, oom_kills
-from tfdoctor.training.watch.rules import judge
+from tfdoctor.training.watch.rules import SLOWNESS, judge
 from tfdoctor.training.watch.rules.context import Context
+from tfdoctor.training.watch.time_report import time_budget
 from tfdoctor.training.watch.timeline import Sample, new_timeline
 
 # TensorFlow warns of these in healthy programs too, and the hook counts what really happens.
@@ -32,16 +34,22 @@ _KILL_IS_RECENT = 30.0  # seconds; a process that is killed for memory can take 
 
 class Watcher:
     def __init__(
-        self, spool: Path | None, gpus: GpuMonitor, expect_gpu: bool = False, log: Log | None = None
+        self,
+        spool: Path | None,
+        gpus: GpuMonitor,
+        expect_gpu: bool = False,
+        log: Log | None = None,
+        started: float | None = None,
     ) -> None:
         self.gpus = gpus
         self.log = log
         self.timeline = new_timeline()
-        self.started = time.monotonic()
+        self.started = started or time.monotonic()
         self.peak_memory = 0
         self.status: int | None = None
         self.failure: str | None = None
         self.spool = spool
+        self._ended: float | None = None
         self._expect_gpu = expect_gpu
         self._limits = machine.read_limits()
         self._room: int | None = None
@@ -64,7 +72,11 @@ class Watcher:
     def sample(self, tree: ProcessTree) -> None:
         self._count_oom_kills()
         if usage := tree.usage():
-            on_gpu = (self.gpus.used_by(usage.pids), self.gpus.used_by_all())
+            on_gpu = (
+                self.gpus.used_by(usage.pids),
+                self.gpus.used_by_all(),
+                self.gpus.utilisation(),
+            )
             now = time.monotonic()
             self.timeline.add(Sample(now, usage.memory, usage.threads, len(usage.pids), *on_gpu))
             self.peak_memory = max(self.peak_memory, usage.memory, usage.largest_peak)
@@ -85,15 +97,25 @@ class Watcher:
             self._keep_sure(history)
 
     def end(self, status: int) -> None:
-        self.status = status
+        self.status, self._ended = status, time.monotonic()
         self._count_oom_kills()
         self.read_messages()
+
+    @property
+    def seconds(self) -> float:
+        return (self._ended or time.monotonic()) - self.started
 
     @property
     def histories(self) -> list[History]:
         """The process that trained most comes first."""
         progress = {h: (h.latest.training_steps, h.latest.steps) for h in self._histories.values()}
         return sorted(progress, key=progress.__getitem__, reverse=True)
+
+    def budget(self) -> Budget:
+        return time_budget(self.histories, self._context())
+
+    def unchecked(self, cause_id: str) -> str | None:
+        return why_unchecked(cause_id, self.histories, self._context())
 
     def sure_findings(self) -> list[Finding]:
         return merging.one_for_each_cause(self._sure.values())
@@ -130,6 +152,9 @@ class Watcher:
             gpu_memory=self.gpus.smallest_card,
             out_of_memory=out_of_memory,
             samples=self.timeline.points,
+            seconds=self.seconds,
+            has_gpus=bool(self.gpus.gpus),
+            emulated_types=machine.emulated_types(),
         )
 
     def _keep_sure(self, history: History) -> None:
@@ -155,7 +180,7 @@ class Watcher:
 
     def _checked_against_hook(self, found: Finding) -> Finding:
         histories = self.histories
-        if found.id in _ONLY_SUSPECTED and not why_unchecked(found.id, histories):
+        if found.id in _ONLY_SUSPECTED and not self.unchecked(found.id):
             # Merging raises it again if the hook has found the same.
             summary, quotes = _ONLY_SUSPECTED[found.id], merging.quotes(found)
             return replace(found, severity="info", summary=summary, evidence=quotes, remedies=())
@@ -169,4 +194,6 @@ def _for_final_report(found: Finding) -> Finding:
     """What was shown during the run stays in the report, unless a newer judgement replaces it."""
     if found.id == "host-memory-leak":
         return merging.lowered(found, "this growth stopped before the run ended")
+    if found.id in SLOWNESS:
+        return merging.lowered(found, "over the whole run, the cure would save less than a third")
     return found

@@ -1,7 +1,15 @@
 """Pure functions from one process's history to a finding."""
 
 from tfdoctor.training.watch.history import History
-from tfdoctor.training.watch.rules import heap, repeats, sizes, threads
+from tfdoctor.training.watch.rules import (
+    heap,
+    input_wait,
+    numbers,
+    overhead,
+    repeats,
+    sizes,
+    threads,
+)
 from tfdoctor.training.watch.rules.context import Context, Judgement
 
 # The likeliest root cause comes first.
@@ -13,7 +21,13 @@ RULES = {
     "oversized-tensor": sizes.oversized_tensor,
     "thread-oversubscription": threads.thread_oversubscription,
     "host-memory-leak": heap.host_memory_leak,
+    "non-finite-loss": numbers.non_finite_loss,
+    "input-bound": input_wait.input_bound,
+    "predict-in-loop": overhead.predict_in_loop,
+    "eager-training": overhead.eager_training,
+    "slow-precision": numbers.slow_precision,
 }
+SLOWNESS = ("input-bound", "predict-in-loop", "eager-training", "slow-precision")
 NAMED_LEAKS = ("worker-leak", "graph-growth", "function-retracing")
 
 

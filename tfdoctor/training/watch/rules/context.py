@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from tfdoctor.core.evidence import Forecast
@@ -18,6 +19,21 @@ class Context:
     gpu_memory: int | None = None  # of the smallest card
     out_of_memory: bool = False
     samples: Sequence[Sample] = ()
+    seconds: float = 0.0  # since the command was started
+    has_gpus: bool = False
+    emulated_types: frozenset[str] = frozenset()  # by the CPU
+
+    def gpu_utilisation(self, since: float | None) -> float | None:
+        """The mean, from 0 to 1. Samples are not evenly spaced, so each counts for its interval."""
+        readings = [
+            (later.time - earlier.time, later.gpu_utilisation)
+            for earlier, later in pairwise(self.samples)
+            if later.gpu_utilisation is not None and later.time >= (since or 0)
+        ]
+        seconds = sum(interval for interval, _ in readings)
+        return (
+            sum(interval * busy for interval, busy in readings) / seconds / 100 if seconds else None
+        )
 
     def seconds_left(self, amount: float, seconds: float) -> float | None:
         if self.room is None or amount <= 0 or seconds <= 0:
@@ -38,6 +54,14 @@ class Judgement(NamedTuple):
 
     finding: Finding
     sure: bool
+
+
+def seconds_text(seconds: float) -> str:
+    """Such as "5.2 ms", "14.1 s" or "2.5 h"."""
+    for unit, length, least in (("h", 3600, 7200), ("min", 60, 600), ("s", 1, 0.9995)):
+        if seconds >= least:
+            return f"{seconds / length:.1f} {unit}"
+    return f"{seconds * 1000:.{0 if seconds >= 0.01 or not seconds else 1}f} ms"
 
 
 def duration(seconds: float) -> str:

@@ -13,8 +13,9 @@ from tfdoctor.training.heap_growth import (
 )
 from tfdoctor.training.threads import build_evidence
 from tfdoctor.training.watch.history import History
-from tfdoctor.training.watch.messages import Cache
+from tfdoctor.training.watch.messages import Allocation, Cache
 from tfdoctor.training.watch.rules.context import Context, Judgement
+from tfdoctor.training.watch.source import keeping_line
 
 FEWEST_EPOCHS = 4
 FEWEST_STEPS = 8
@@ -34,6 +35,9 @@ def host_memory_leak(history: History, context: Context) -> Judgement | None:
     start = history.by_step.points[:1]
     in_tensors = _unexplained_growth(_tensors(start), _tensors(points), unit, allowance)
     growth = in_tensors or _unexplained_growth(start, points, unit, allowance)
+    mark = unit
+    if not growth:
+        growth, unit, mark = _growth_after_training(history, allowance), "step", "inference"
     if not growth:
         return None
     summary = f"The heap grows by {size(growth.per_unit)} with each {unit}"
@@ -52,7 +56,14 @@ def host_memory_leak(history: History, context: Context) -> Judgement | None:
                 "host-memory-leak", summary, evidence, severity="info", location=unsized[0].line
             )
             return Judgement(note, sure=False)
-    if history.latest.rebuilds >= FEWEST_EPOCHS:
+    allocation = _allocation(history, growth, mark)
+    line = None
+    if allocation:
+        made_at, each = allocation.lines[0], "epoch" if allocation.mark == "epoch" else "step"
+        line = keeping_line(allocation.lines) or made_at
+        where = "this line" if line == made_at else made_at
+        evidence.append(f"cause: {size(allocation.size)} from {where} is kept in each {each}")
+    elif history.latest.rebuilds >= FEWEST_EPOCHS:
         evidence.append(f"models: {history.latest.rebuilds} models or sessions were made")
     elif in_tensors:
         evidence.append("cause: tensors are kept; the graph and the number of traces do not grow")
@@ -61,7 +72,7 @@ def host_memory_leak(history: History, context: Context) -> Judgement | None:
             "cause: unknown; the graph and the numbers of traces and workers do not grow"
         )
     sure = _is_sure(history, growth, unit, context)
-    return Judgement(finding("host-memory-leak", summary, evidence), sure)
+    return Judgement(finding("host-memory-leak", summary, evidence, location=line), sure)
 
 
 def heap_evidence(history: History, context: Context) -> list[str]:
@@ -69,6 +80,26 @@ def heap_evidence(history: History, context: Context) -> list[str]:
     points, unit = _curve(history, context)
     growth = measured_growth(_after(points, 0.25))
     return _evidence(growth, unit, context) if growth and growth.amount >= MIB else []
+
+
+def _growth_after_training(history: History, allowance: float) -> Growth | None:
+    """Many programs end by collecting their predictions, so only large growth counts here."""
+    points = history.after_training.points
+    growth = _growth_after_warm_up(points, "step") if points else None
+    return growth if growth and growth.amount >= _LARGE_GROWTH / 2 + allowance else None
+
+
+def _allocation(history: History, growth: Growth, mark: str) -> Allocation | None:
+    """The latest trace that explains much of the growth. Every program keeps some small things."""
+    latest = history.latest
+    counts = {mark: 1.0}
+    if mark == "epoch":
+        counts["step"] = latest.training_steps / latest.epochs
+    for traced in reversed(latest.allocations):
+        explained = traced.size * counts.get(traced.mark, 0) / growth.per_unit
+        if traced.in_training == bool(latest.training_steps) and 1 / 3 <= explained <= 4:
+            return traced
+    return None
 
 
 def _evidence(growth: Growth, unit: str, context: Context) -> list[str]:

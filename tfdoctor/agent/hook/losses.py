@@ -1,0 +1,137 @@
+"""When the loss stops being finite. No device is ever made to wait for that.
+
+The latest losses are kept unread. Those in host memory are looked at now and then. Those on a GPU
+are looked at only after the program has itself read one and got NaN or infinity.
+"""
+
+import math
+import sys
+from collections import deque
+from typing import Any, Deque, Dict, Optional, Tuple
+
+from .frames import user_line
+from .patching import Hook, replace
+from .recorder import Subject, recorder
+
+HOOK = Hook("losses")
+_KEPT = 128
+_FLOAT_TYPES = (1, 2, 14, 19)  # float32, float64, bfloat16 and float16 in TensorFlow's numbering
+_LARGEST = 4096  # values, for a loss that has one for each sample
+
+
+class Losses(Subject):
+    key = "loss"
+
+    def __init__(self) -> None:
+        self._unread: Deque[Tuple[int, Any]] = deque(maxlen=_KEPT)
+        self._line: Optional[str] = None
+        self._last_finite = self._due = 0
+        self._on_host: Optional[bool] = None
+        self._streak: Optional[Dict[str, Any]] = None
+        self._longest: Dict[str, Any] = {}
+
+    def note(self, loss: Any) -> None:
+        """Of the step that was just counted."""
+        step = recorder().training_steps
+        self._unread.append((step, loss))
+        if step >= self._due:
+            self._due = step + min(step, _KEPT // 2)
+            self._line = recorder().keras_line or user_line()
+            self._on_host = is_on_host(loss)
+            if self._on_host:
+                self.settle(_value(loss))
+            else:
+                _listen_to_reads()
+
+    def was_read(self, tensor: Any, array: Any) -> None:
+        if self._unread and self._unread[-1][1] is tensor:
+            self.settle(_value(array))
+
+    def settle(self, latest: float) -> None:
+        """`latest` is the value of the last loss."""
+        unread, step = list(self._unread), recorder().training_steps
+        self._unread.clear()
+        if math.isfinite(latest):
+            self._last_finite, self._streak = step, None
+            return
+        is_new = self._streak is None
+        streak = self._streak = self._streak or self._first_of(unread, step, latest)
+        streak["last"] = step
+        longest = self._longest
+        if not longest or step - streak["first"] >= longest["last"] - longest["first"]:
+            self._longest = streak
+        if is_new:
+            recorder().send()
+
+    def finish(self) -> None:
+        if self._on_host and self._unread:
+            self.settle(_value(self._unread[-1][1]))
+
+    def summary(self) -> Any:
+        if not (self._last_finite or self._longest):
+            return None
+        ongoing = self._streak is not None
+        return {
+            "streak": dict(self._streak or self._longest, ongoing=ongoing)
+            if self._longest
+            else None
+        }
+
+    def _first_of(self, unread: Any, first: int, latest: float) -> Dict[str, Any]:
+        after = self._last_finite
+        for step, loss in reversed(unread):
+            if math.isfinite(_value(loss)):
+                after = step
+                break
+            first = step
+        return {"after": after, "first": first, "is_nan": math.isnan(latest), "line": self._line}
+
+
+def loss_in(result: Any) -> Any:
+    """The loss among what a training step gives: by its name, or else the first small tensor."""
+    if isinstance(result, dict):
+        result = result.get("loss")
+    for item in result if isinstance(result, (tuple, list)) else (result,):
+        if is_eager_tensor(item):
+            is_small = item._num_elements() <= (_LARGEST if item is result else 1)
+            if is_small and item._datatype_enum() in _FLOAT_TYPES:
+                return item
+        elif getattr(item, "shape", None) == () or isinstance(item, float):
+            return item if type(item).__module__ in ("builtins", "numpy") else None
+    return None
+
+
+def is_on_host(loss: Any) -> bool:
+    if not is_eager_tensor(loss):
+        return True
+    context = sys.modules["tensorflow.python.eager.context"].context()
+    is_async = getattr(context, "is_async", bool)()
+    return "CPU" in loss.backing_device and "localhost" in loss.backing_device and not is_async
+
+
+def is_eager_tensor(value: Any) -> bool:
+    return type(value).__name__ == "EagerTensor"
+
+
+def _value(loss: Any) -> float:
+    array = loss._numpy_internal() if is_eager_tensor(loss) else loss
+    if not getattr(array, "shape", ()):
+        return float(array)
+    return sum(map(float, array.ravel().tolist()), 0.0)  # NumPy's own sum may print a warning
+
+
+def _listen_to_reads() -> None:
+    def listening(original: Any) -> Any:
+        def read(tensor: Any) -> Any:
+            array = original(tensor)
+            HOOK.notify(_tensor_was_read, (tensor, array))
+            return array
+
+        return read
+
+    tensors = sys.modules["tensorflow.python.framework.ops"]._EagerTensorBase
+    replace(HOOK, tensors, "_numpy", listening)
+
+
+def _tensor_was_read(event: Any) -> None:
+    recorder().subject(Losses).was_read(*event)

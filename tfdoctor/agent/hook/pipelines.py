@@ -1,0 +1,243 @@
+"""The stages that make a program's input, and how long those written in Python take."""
+
+import contextlib
+import functools
+import threading
+import weakref
+from time import monotonic
+from typing import Any, Dict, List, MutableMapping, Optional, Tuple
+
+from .eager_ops import thread_time
+from .frames import user_line
+from .patching import Call, Hook, hide_own_frame, replace
+from .precision import tally
+from .recorder import Subject, recorder
+from .stopwatch import run_delay
+
+_MOST_STAGES, _MOST_FUNCTIONS, _MOST_TIMES = 64, 4096, 64
+_SAMPLE_PERIOD = 0.05
+# For each method of a dataset, the position of num_parallel_calls.
+_STAGES = {"map": 2, "interleave": 4, "flat_map": None, "filter": None, "from_generator": None}
+
+
+class Meter:
+    """Times a Python function that any number of threads may be in."""
+
+    def __init__(self) -> None:
+        self.calls = self.most_at_once = 0
+        self.samples: List[Tuple[float, float]] = []  # time without waits for a CPU, and CPU time
+        self._inside: List[None] = []  # unlike +=, append and pop need no lock
+        self._due = 0.0
+
+    def begin(self) -> Optional[Tuple[float, int, float]]:
+        self.calls += 1
+        self._inside.append(None)
+        if len(self._inside) > self.most_at_once:
+            self.most_at_once = len(self._inside)
+        if monotonic() < self._due:
+            return None
+        self._due = monotonic() + _SAMPLE_PERIOD
+        delay = run_delay()
+        return monotonic(), delay, thread_time()
+
+    def end(self, began: Optional[Tuple[float, int, float]]) -> None:
+        self._inside.pop()
+        if began:
+            seconds = monotonic() - began[0] - (run_delay() - began[1]) / 1e9
+            sample = (max(seconds, 0), thread_time() - began[2])
+            self.samples = [*self.samples[1 - _MOST_TIMES :], sample]
+
+    def seconds(self) -> float:
+        """The least time that all its calls need."""
+        return self.usual()[0] * self.calls / (self.most_at_once or 1)
+
+    def usual(self) -> Tuple[float, float]:
+        """One of the faster calls, since slow ones may only have waited for Python's lock."""
+        samples = sorted(self.samples)
+        return samples[len(samples) // 4] if samples else (0.0, 0.0)
+
+
+class Stage:
+    def __init__(self, kind: str, line: Optional[str]) -> None:
+        self.facts: Dict[str, Any] = {"kind": kind, "line": line}
+        self.meters: Dict[int, Meter] = {}
+        self.passes = 0
+
+    def summary(self) -> Dict[str, Any]:
+        slowest = max(list(self.meters.values()), key=Meter.seconds, default=Meter())
+        timing = {
+            "seconds": slowest.seconds(),
+            "at_once": slowest.most_at_once,
+            "cpu": slowest.usual()[1] * slowest.calls,
+        }
+        return dict(self.facts, passes=self.passes, calls=slowest.calls, **timing)
+
+
+class _Building(threading.local):
+    stage: Optional[Stage] = None
+    functions = 0
+
+
+_building = _Building()
+
+
+class Pipelines(Subject):
+    key = "stages"
+
+    def __init__(self) -> None:
+        self.stages: Dict[Tuple[str, Optional[str]], Stage] = {}
+        self.of_dataset: MutableMapping[Any, List[Stage]] = weakref.WeakKeyDictionary()
+        self.of_sequence: Dict[int, Meter] = {}
+        self.of_fit: List[Stage] = []
+
+    def stage(self, kind: str, line: Optional[str]) -> Stage:
+        found = self.stages.get((kind, line)) or Stage(kind, line)
+        if len(self.stages) < _MOST_STAGES:
+            self.stages[kind, line] = found
+        return found
+
+    def summary(self) -> Any:
+        stages = list(self.stages.values())
+        return [stage.summary() for stage in stages if stage.facts.get("used")]
+
+
+_of_function: Dict[str, Meter] = {}  # by the token under which TensorFlow calls it
+
+
+def hook_datasets(hook: Hook, module: Any) -> None:
+    for name in _STAGES:
+        hook.observe(module.DatasetV2, name, functools.partial(_stage_begins, name), _stage_ends)
+    hook.observe(module.DatasetV2, "__iter__", before=_pass_begins)
+
+
+def hook_python_functions(hook: Hook, module: Any) -> None:
+    def timed(original: Any) -> Any:
+        def call(registry: Any, token: str, device: Any, args: Any) -> Any:
+            meter = _of_function.get(token)
+            began = meter.begin() if meter else None
+            try:
+                return original(registry, token, device, args)
+            except BaseException as error:
+                hide_own_frame(error)
+                raise
+            finally:
+                if meter:
+                    meter.end(began)
+
+        return call
+
+    hook.observe(module.FuncRegistry, "insert", after=_function_registered)
+    replace(hook, module.FuncRegistry, "__call__", timed)
+
+
+def note_sources(method: str, arguments: Dict[str, Any], call: Call) -> None:
+    """Of a Keras call. Arrays have no stage that the user could change."""
+    state = recorder().subject(Pipelines)
+    state.of_sequence.clear()
+    _use(arguments.get("validation_data"))
+    stages = _use(arguments.get("x", arguments.get("generator")))
+    state.of_fit = stages if method == "fit" and not arguments.get("steps_per_epoch") else []
+
+
+def epoch_ends() -> None:
+    for stage in recorder().subject(Pipelines).of_fit:
+        stage.passes += 1
+
+
+def _use(data: Any) -> List[Stage]:
+    state = recorder().subject(Pipelines)
+    ancestors = {kind.__name__ for kind in type(data).__mro__}
+    if "DatasetV2" in ancestors:
+        stages = _stages_of(data) or [state.stage("dataset", user_line())]
+    elif ancestors & {"Sequence", "PyDataset"} and hasattr(data, "on_epoch_end"):
+        stages = [_sequence_stage(data)]
+    elif hasattr(data, "__next__"):
+        stages = [state.stage("from_generator", recorder().keras_line)]
+        stages[0].facts.update(_described(getattr(data, "gi_code", None)), kind="generator")
+    else:
+        return []
+    for stage in stages:
+        stage.facts["used"] = True
+    return stages
+
+
+def _stages_of(dataset: Any) -> List[Stage]:
+    known = recorder().subject(Pipelines).of_dataset
+    found, seen, unvisited = [], set(), [(dataset, False)]
+    while unvisited:
+        node, cached = unvisited.pop()
+        if id(node) not in seen:
+            seen.add(id(node))
+            for stage in known.get(node, ()):
+                stage.facts["cached"] = cached
+                found.append(stage)
+            cached = cached or type(node).__name__.endswith("CacheDataset")
+            unvisited += [(source, cached) for source in node._inputs()]
+    return list(dict.fromkeys(found))
+
+
+def _sequence_stage(sequence: Any) -> Stage:
+    """Keras wraps it in a generator, whose time is measured as a part of the same stage."""
+    state = recorder().subject(Pipelines)
+    stage = state.stage("from_generator", recorder().keras_line)
+    stage.facts.update(kind="sequence", name=type(sequence).__name__)
+    state.of_sequence[id(sequence)] = stage.meters.setdefault(-1 - len(state.of_sequence), Meter())
+    Hook("sequences").observe(type(sequence), "__getitem__", _batch_begins, _batch_ends)
+    return stage
+
+
+def _batch_begins(call: Call) -> None:
+    meter = recorder().subject(Pipelines).of_sequence.get(id(call.args[0]))
+    call.note = meter and (meter, meter.begin())
+
+
+def _batch_ends(call: Call) -> None:
+    if call.note:
+        call.note[0].end(call.note[1])
+
+
+def _described(code: Any) -> Dict[str, Any]:
+    if code is None:
+        return {}
+    return {"name": code.co_name, "line": f"{code.co_filename}:{code.co_firstlineno}"}
+
+
+def _pass_begins(call: Call) -> None:
+    if not recorder().keras_depth:
+        for stage in _use(call.args[0]):
+            stage.passes += 1
+
+
+def _stage_begins(kind: str, call: Call) -> None:
+    """from_generator is itself made of a map and a flat_map, so only the outer call counts."""
+    if _building.stage or (recorder().keras_depth and kind != "from_generator"):
+        return
+    stage = recorder().subject(Pipelines).stage(kind, user_line())
+    _building.stage, _building.functions = stage, 0
+    call.note = (stage, tally.operations, tally.random_operations)
+    position = _STAGES[kind]
+    if position:
+        stage.facts["parallel"] = call.argument(position, "num_parallel_calls") is not None
+    if not recorder().keras_depth:
+        function = next(filter(callable, (*call.args[:2], *call.kwargs.values())), None)
+        name = getattr(function, "__name__", "")
+        stage.facts["name"] = name if name.isidentifier() else ""
+
+
+def _stage_ends(call: Call) -> None:
+    if not call.note:
+        return
+    _building.stage = None
+    stage, operations, random_operations = call.note
+    stage.facts["operations"] = tally.operations - operations
+    stage.facts["random"] = tally.random_operations > random_operations
+    with contextlib.suppress(TypeError):  # the call failed
+        recorder().subject(Pipelines).of_dataset.setdefault(call.result, []).append(stage)
+
+
+def _function_registered(call: Call) -> None:
+    if _building.stage and not call.error:
+        if len(_of_function) >= _MOST_FUNCTIONS:
+            del _of_function[next(iter(_of_function))]
+        _of_function[call.result] = _building.stage.meters.setdefault(_building.functions, Meter())
+        _building.functions += 1

@@ -1,0 +1,137 @@
+"""Matrix products and convolutions that run in another type than float32."""
+
+import threading
+import weakref
+from typing import Any, Dict, MutableMapping, Optional, Tuple
+
+from .frames import user_line
+from .patching import Call, Hook
+from .recorder import Subject, recorder
+
+_PRODUCTS = "MatMul BatchMatMul BatchMatMulV2 BatchMatMulV3 Einsum"
+_CONVOLUTIONS = """
+    Conv Conv2D Conv2DBackpropFilter Conv2DBackpropInput Conv3D Conv3DBackpropFilterV2
+    Conv3DBackpropInputV2 DepthwiseConv2dNative DepthwiseConv2dNativeBackpropFilter
+    DepthwiseConv2dNativeBackpropInput
+"""
+KINDS = dict.fromkeys(_PRODUCTS.split(), "product")
+KINDS.update(dict.fromkeys(_CONVOLUTIONS.split(), "convolution"))
+_TYPES = ("float64", "float16", "bfloat16")
+_USUAL_LOOP = 50  # a graph does not say how often its loops turn
+_OPERATION, _CALL = 0.000004, 0.0005  # the CPU seconds that each takes whatever the type
+
+Work = Tuple[str, str]  # a type, and a kind of operation
+_chosen_at: Dict[str, Optional[str]] = {}  # for each type, the line that asked for it
+
+
+class _Tally(threading.local):
+    """The operations that this thread has built, since a tf.function last took them."""
+
+    def __init__(self) -> None:
+        self.operations = self.random_operations = 0
+        self.clear()
+
+    def clear(self) -> None:
+        self.first = self.operations
+        self.loops = False
+        self.sizes: Dict[Work, float] = {}
+
+
+tally = _Tally()
+
+
+class Precision(Subject):
+    key = "precision"
+
+    def __init__(self) -> None:
+        self.functions: MutableMapping[Any, Tuple[float, Dict[Work, float]]]
+        self.functions = weakref.WeakKeyDictionary()
+        self.seconds: Dict[Work, float] = {}
+        self.eager_seconds: Dict[Work, float] = {}
+        self.eager_steps: Dict[int, None] = {}
+        self.step_share: Dict[Work, float] = {}  # of the arithmetic in the last training step
+
+    def note_call(self, function: Any, cpu_seconds: float, is_training: bool) -> None:
+        overhead, shares = self.functions.get(function, (0.0, {}))
+        self.step_share = shares if is_training else self.step_share
+        for work, share in shares.items():
+            self.seconds[work] = self.seconds.get(work, 0) + max(cpu_seconds - overhead, 0) * share
+
+    def summary(self) -> Any:
+        return [
+            {
+                "dtype": dtype,
+                "kind": kind,
+                "line": _chosen_at.get(dtype),
+                "share": self.step_share.get((dtype, kind), 0),
+                "cpu": self.seconds.get((dtype, kind), 0),
+                "eager_step": self.eager_seconds.get((dtype, kind), 0)
+                / max(len(self.eager_steps), 1),
+            }
+            for dtype, kind in {*self.seconds, *self.eager_seconds}
+        ]
+
+
+def hook_default_type(hook: Hook, module: Any) -> None:
+    def chosen(call: Call) -> None:
+        _chosen_at[str(call.argument(0, "value"))] = user_line()
+
+    hook.observe(module, "set_floatx", after=chosen)
+
+
+def hook_policies(hook: Hook, module: Any) -> None:
+    """A global policy and a layer's own `dtype` both make one of these."""
+
+    def made(call: Call) -> None:
+        _note_line(str(getattr(call.args[0], "_compute_dtype", "")))
+
+    hook.observe(getattr(module, "DTypePolicy", None) or module.Policy, "__init__", after=made)
+
+
+def note_operation(operation: Any) -> None:
+    kind = operation.type
+    tally.operations += 1
+    if kind in KINDS:
+        dtype = operation.outputs[0].dtype.name
+        work = (dtype, KINDS[kind])
+        tally.sizes[work] = tally.sizes.get(work, 0) + _multiplications(operation)
+        _note_line(dtype)
+    elif "Random" in kind:
+        tally.random_operations += 1
+    elif kind in ("While", "StatelessWhile"):
+        tally.loops = tally.loops or bool(tally.sizes)
+
+
+def note_traced(function: Any) -> None:
+    """The time of its kernels will be shared out by the sizes of their operations."""
+    total = sum(tally.sizes.values()) or 1
+    shares = {work: size / total for work, size in tally.sizes.items() if work[0] in _TYPES}
+    if shares:
+        operations = (tally.operations - tally.first) * (_USUAL_LOOP if tally.loops else 1)
+        overhead = _CALL + operations * _OPERATION
+        recorder().subject(Precision).functions[function] = (overhead, shares)
+        recorder().has_other_types = True
+
+
+def note_eager_kernel(name: str, result: Any, seconds: float, step: int) -> None:
+    dtype = (result[0] if isinstance(result, list) else result).dtype.name
+    if dtype in _TYPES:
+        state, work = recorder().subject(Precision), (dtype, KINDS[name])
+        state.eager_seconds[work] = state.eager_seconds.get(work, 0) + seconds
+        state.eager_steps[step] = None
+        _note_line(dtype)
+
+
+def _note_line(dtype: str) -> None:
+    if dtype in _TYPES and dtype not in _chosen_at:
+        _chosen_at[dtype] = user_line() or recorder().keras_line
+
+
+def _multiplications(operation: Any) -> float:
+    """Exact for a product, where each length occurs twice, and near enough for a convolution."""
+    lengths = 1.0
+    for tensor in (*operation.inputs, *operation.outputs):
+        if tensor.dtype.is_floating and tensor.shape.ndims:
+            for length in tensor.shape.as_list():
+                lengths *= length or 1
+    return float(lengths**0.5)

@@ -1,0 +1,46 @@
+"""What each call of Model.predict costs beside running the model, by the line that calls."""
+
+import threading
+from time import process_time
+from typing import Any, Dict, Optional
+
+from .recorder import Subject, recorder
+
+_MOST_LINES = 32
+
+
+class _Thread(threading.local):
+    began: Optional[float] = None
+    in_model = 0.0  # CPU seconds in the tf.function
+
+
+this_call = _Thread()
+
+
+class Predictions(Subject):
+    key = "predictions"
+
+    def __init__(self) -> None:
+        self.by_line: Dict[Optional[str], Dict[str, Any]] = {}
+
+    def summary(self) -> Any:
+        return [dict(facts) for facts in list(self.by_line.values())]
+
+
+def begin() -> None:
+    this_call.began, this_call.in_model = process_time(), 0.0
+
+
+def end(line: Optional[str], samples: Optional[int]) -> None:
+    """`samples` is None for a dataset or a generator, for which predict is the right call."""
+    began, this_call.began = this_call.began, None
+    by_line = recorder().subject(Predictions).by_line
+    if began is None or not samples or not this_call.in_model:
+        return
+    if line in by_line:
+        facts = by_line[line]
+        facts["calls"] += 1
+        facts["samples"] += samples
+        facts["setup"] += process_time() - began - this_call.in_model
+    elif len(by_line) < _MOST_LINES:  # the first call also builds the model
+        by_line[line] = {"line": line, "calls": 1, "samples": samples, "setup": 0.0}

@@ -1,0 +1,68 @@
+"""A watched run as one page that needs nothing else: the budget, the findings and the curves."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tfdoctor.core import __version__
+from tfdoctor.core.model import Report
+from tfdoctor.output.budget import HIDDEN_INPUT, shown_parts, utilisation
+from tfdoctor.output.chart import Curve, curves
+from tfdoctor.output.report.html import inert, without_headline
+from tfdoctor.training.watch.budget import PARTS, Budget
+from tfdoctor.training.watch.rules.context import seconds_text
+from tfdoctor.training.watch.timeline import Sample
+
+_RULES = "default-src 'none'; style-src 'unsafe-inline'"
+
+
+def render(report: Report, budget: Budget, samples: Sequence[Sample]) -> str:
+    style = Path(__file__).with_suffix(".css").read_text("utf-8")
+    times = [sample.time for sample in samples]
+    figures = [_figure(curve, times) for curve in curves(samples)]
+    parts = [
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_RULES}">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>tfdoctor run</title>\n<style>{style}</style>\n</head>\n<body>",
+        f"<h1>{inert(report.headline)}</h1>",
+        "<h2>Where the time went</h2>",
+        *_budget(budget),
+        "<h2>What was found</h2>",
+        without_headline(report),
+        *(["<h2>Over time</h2>", '<div id="curves">', *figures, "</div>"] if figures else []),
+        f'<p class="hint">Made by tfdoctor {__version__}.</p>\n</body>\n</html>\n',
+    ]
+    # ASCII reads the same whatever encoding a pipe or a web server gives it.
+    return "\n".join(parts).encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _budget(budget: Budget) -> Iterator[str]:
+    parts = shown_parts(budget)
+    yield '<div id="bar" aria-hidden="true">'
+    for part, _, share in parts:
+        label = f"{share:.0%}" if share >= 0.08 else ""
+        yield f'<div class="{part}" style="width:{share:.2%}" title="{PARTS[part]}">{label}</div>'
+    yield '</div>\n<table id="budget">'
+    for part, seconds, share in parts:
+        name = f'<span class="key {part}"></span>{PARTS[part]}'
+        yield f'<tr><th scope="row">{name}</th><td>{seconds}</td><td>{share:.0%}</td></tr>'
+    yield "</table>"
+    if busy := utilisation(budget):
+        yield f"<p>The GPU was busy {busy}.</p>"
+    if budget.input_is_hidden:
+        yield f'<p class="hint">Here, {HIDDEN_INPUT}.</p>'
+
+
+def _figure(curve: Curve, times: Sequence[float]) -> str:
+    top, span = max(curve.values), times[-1] - times[0]
+    points = " ".join(
+        f"{(time - times[0]) / (span or 1) * 100:.2f},{100 - value / top * 95:.1f}"
+        for time, value in zip(times, curve.values, strict=True)
+    )
+    caption = f"{curve.label}, from 0 up to {curve.spell(top)}"
+    return (
+        f"<figure><figcaption>{caption}</figcaption>"
+        f'<svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="{caption}">'
+        f'<polygon points="0,100 {points} 100,100"/><polyline points="{points}"/></svg>'
+        f'<div class="axis"><span>start</span><span>{seconds_text(span)}</span></div></figure>'
+    )

@@ -1,0 +1,80 @@
+"""Types that the device is slow in, and a loss that is no longer a number."""
+
+from collections import defaultdict
+
+from tfdoctor.core.wording import counted
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.training.watch.budget import after_startup
+from tfdoctor.training.watch.history import History
+from tfdoctor.training.watch.messages import Arithmetic
+from tfdoctor.training.watch.rules.context import Context, Judgement, seconds_text
+from tfdoctor.training.watch.rules.saving import Slowness, gpu_seconds, uses_gpu, worth_saying
+
+# How many times as long as in float32. A vector holds half as many float64 values, on any device.
+# A CPU converts 16-bit matrices once for a product, at little cost, but not for a convolution.
+_SLOWER = {
+    ("float64", "product"): 2.0,
+    ("float64", "convolution"): 2.0,
+    ("float16", "convolution"): 3.0,
+    ("bfloat16", "convolution"): 5.0,
+}
+_LEAST_CPU_SECONDS = 0.5
+_LASTING = 20  # steps; a scaled loss overflows now and then, and recovers
+_CURES = {
+    "float64": "Use float32 for the model. Keras converts float64 arrays as it reads them.",
+    "float16": "Use float32 on this CPU, and mixed_float16 only on a GPU.",
+    "bfloat16": "Use float32 on this CPU, and mixed_bfloat16 only where the hardware has it.",
+}
+
+
+def slow_precision(history: History, context: Context) -> Judgement | None:
+    """Judged by the steps alone: it slows each by the same share, however long the run is."""
+    on_gpu, ledger = uses_gpu(history, context), history.ledger
+    spent: dict[str, float] = defaultdict(float)
+    wasted: dict[str, float] = defaultdict(float)
+    lines = {}
+    for work in history.latest.precision:
+        is_slow = work.dtype == "float64" or (not on_gpu and work.dtype in context.emulated_types)
+        if is_slow and (slower := _SLOWER.get((work.dtype, work.kind))):
+            seconds = _seconds(work, history, context)
+            spent[work.dtype] += seconds
+            wasted[work.dtype] += seconds * (1 - 1 / slower)
+            lines[work.dtype] = work.line
+    if not wasted:
+        return None
+    dtype = max(wasted, key=wasted.__getitem__)
+    if wasted[dtype] < _LEAST_CPU_SECONDS:
+        return None
+    threads = 1 if on_gpu else max(ledger.cpu["compute"] / (ledger.quiet["compute"] or 1), 1)
+    reason = (
+        "takes at least twice as long as float32" if dtype == "float64" else "this CPU emulates"
+    )
+    summary = f"The model computes in {dtype}, which {reason}"
+    evidence = [f"kernels: about {seconds_text(spent[dtype] / threads)} in {dtype}"]
+    slowness = Slowness("slow-precision", summary, evidence, [_CURES[dtype]], lines[dtype])
+    steps = after_startup(ledger.quiet)
+    return worth_saying(slowness, wasted[dtype] / threads, history, context, steps, "the steps")
+
+
+def _seconds(work: Arithmetic, history: History, context: Context) -> float:
+    """Of all CPUs together, or of the GPU."""
+    if uses_gpu(history, context):
+        return (gpu_seconds(history, context) or 0) * work.share
+    eager = history.latest.eager
+    return work.cpu + work.eager_step * (eager.gradients if eager else 0)
+
+
+def non_finite_loss(history: History, context: Context) -> Judgement | None:
+    streak = history.latest.loss.streak if history.latest.loss else None
+    if not streak:
+        return None
+    lasting = streak.last - streak.first >= _LASTING
+    if not (lasting or streak.ongoing):
+        return None
+    when = f"at step {streak.first}"
+    if streak.first > streak.after + 1:
+        when = f"between steps {streak.after + 1} and {streak.first}"
+    steps = (history.latest.training_steps if streak.ongoing else streak.last) - streak.first
+    evidence = [f"since: training went on for {counted(steps, 'step')}"] if steps else []
+    summary = f"The loss became {'NaN' if streak.is_nan else 'infinite'} {when}"
+    return Judgement(finding("non-finite-loss", summary, evidence, location=streak.line), lasting)

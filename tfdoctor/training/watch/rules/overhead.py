@@ -1,0 +1,54 @@
+"""Time that goes into preparing small pieces of work, and not into the work."""
+
+from tfdoctor.core.wording import counted
+from tfdoctor.training.watch.budget import after_startup
+from tfdoctor.training.watch.history import History
+from tfdoctor.training.watch.rules.context import Context, Judgement, seconds_text
+from tfdoctor.training.watch.rules.saving import Slowness, gpu_seconds, worth_saying
+from tfdoctor.training.watch.source import step_function
+
+_STEPS_TO_TRACE = 15  # tracing a step takes about as long as running it eagerly this often
+_LEFT_IN_A_GRAPH = 0.05  # of the time for dispatch
+_FEWEST_CALLS = 10
+_SWITCHES = {
+    "run_eagerly": "Remove run_eagerly=True, which is meant for debugging.",
+    "run_functions_eagerly": "Remove run_functions_eagerly(True), which is meant for debugging.",
+}
+
+
+def eager_training(history: History, context: Context) -> Judgement | None:
+    eager, on_gpu = history.latest.eager, gpu_seconds(history, context)
+    if eager is None or on_gpu is None:
+        return None
+    saved = eager.dispatch * (1 - _LEFT_IN_A_GRAPH) * (eager.gradients - _STEPS_TO_TRACE)
+    # A GPU works while Python dispatches, so only its idle time can be won.
+    saved = min(saved, after_startup(history.ledger.quiet) - on_gpu)
+    line, cures = eager.line, []
+    if eager.switch in _SWITCHES:
+        cures = [_SWITCHES[eager.switch]]
+    elif function := step_function(eager.line):
+        name, line = function
+        cures = [f"Put @tf.function above {name}, and pass it tensors, not Python numbers."]
+    summary = "Training runs eagerly, and spends its time dispatching small operations"
+    evidence = [
+        f"each step: {eager.operations:.0f} operations, with {seconds_text(eager.dispatch)} for"
+        f" dispatch and {seconds_text(eager.kernels)} in kernels on the host"
+    ]
+    slowness = Slowness("eager-training", summary, evidence, cures, line)
+    return worth_saying(slowness, saved, history, context)
+
+
+def predict_in_loop(history: History, context: Context) -> Judgement | None:
+    loops = [each for each in history.latest.predictions if each.calls >= _FEWEST_CALLS]
+    if not loops:
+        return None
+    worst = max(loops, key=lambda each: each.setup)
+    samples = counted(round(worst.samples / worst.calls), "sample")
+    summary = f"predict was called {worst.calls} times, for {samples} at a time"
+    setup = seconds_text(worst.setup / (worst.calls - 1))
+    evidence = [f"each call: {setup} of CPU time, beside the time in the model"]
+    if len(loops) > 1:
+        evidence.append(f"also: {counted(len(loops) - 1, 'other line')} with such calls")
+    saved = min(sum(each.setup for each in loops), sum(history.ledger.quiet.values()))
+    slowness = Slowness("predict-in-loop", summary, evidence, (), worst.line)
+    return worth_saying(slowness, saved, history, context)

@@ -1,0 +1,68 @@
+"""When a cure is worth speaking of, and how its saving is stated."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tfdoctor.core.remedies import Advice
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.training.watch.budget import after_startup
+from tfdoctor.training.watch.history import History
+from tfdoctor.training.watch.rules.context import Context, Judgement, seconds_text
+
+LEAST_SHARE = 1 / 3
+_SURE_SECONDS = 120
+_NOTABLE_CONTENTION = 1.25
+
+
+class Saving(str):
+    """Evidence that states a saving, in seconds on a machine with nothing else to do."""
+
+    seconds: float
+
+
+class Slowness(NamedTuple):
+    cause: str
+    summary: str
+    evidence: Iterable[str]
+    cures: Iterable[str]
+    line: str | None
+
+
+def worth_saying(
+    slowness: Slowness,
+    saved: float,
+    history: History,
+    context: Context,
+    out_of: float | None = None,
+    whole: str = "the run",
+) -> Judgement | None:
+    """`saved` and `out_of` are seconds without contention. By default, of the whole process."""
+    ledger = history.ledger
+    wall, quiet = sum(ledger.wall.values()), sum(ledger.quiet.values())
+    out_of = max(out_of or quiet, saved)
+    # A process that is a small part of a job cannot save a third of that job.
+    weight = wall / context.seconds if wall < context.seconds / 2 else 1
+    if saved <= 0 or saved * weight < out_of * LEAST_SHARE:
+        return None
+    text = f"saving: about {seconds_text(saved)}, or {saved / out_of:.0%} of {whole}"
+    if wall > max(quiet, out_of) * _NOTABLE_CONTENTION:
+        text += ", not counting the time that it waited for a busy CPU"
+    saving = Saving(text)
+    saving.seconds = saved
+    cures = [Advice(cure, "program") for cure in slowness.cures]
+    evidence = [*slowness.evidence, saving]
+    found = finding(slowness.cause, slowness.summary, evidence, cures, location=slowness.line)
+    return Judgement(found, sure=after_startup(ledger.quiet) >= _SURE_SECONDS)
+
+
+def uses_gpu(history: History, context: Context) -> bool:
+    known = history.latest.has_gpu
+    return context.has_gpus if known is None else known
+
+
+def gpu_seconds(history: History, context: Context) -> float | None:
+    """How long the GPU was busy, which no cure on the host shortens. None if that is unknown."""
+    if not uses_gpu(history, context):
+        return 0.0
+    share = context.gpu_utilisation(history.ledger.first_step_time)
+    return None if share is None else share * after_startup(history.ledger.wall)

@@ -1,0 +1,123 @@
+"""Reads the user's source, to go from the line where something was seen to the line to change."""
+
+import ast
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+_LARGEST_FILE = 1 << 20
+_STORING = {"append", "appendleft", "add", "extend", "insert", "put", "setdefault", "update"}
+# These give a view or a wrapper, which keeps the whole array alive.
+_SHARING = {"numpy", "reshape", "ravel", "squeeze", "transpose", "view", "asarray", "expand_dims"}
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+
+
+def step_function(place: str | None) -> tuple[str, str] | None:
+    """The name and place of the function around `place`, unless the loop is in it too."""
+    around = _statements_around(place) if place else []
+    for node in reversed(around):
+        if isinstance(node, _LOOPS):
+            return None
+        if isinstance(node, _FUNCTIONS) and place:
+            return node.name, _moved(place, node)
+    return None
+
+
+def keeping_line(stack: Sequence[str]) -> str | None:
+    """The line that stores what was made at `stack`, which names the innermost call first."""
+    for place in stack:
+        around = _statements_around(place)
+        if not around:
+            return None
+        statement = around[-1]
+        scope = next(n for n in reversed(around) if isinstance(n, (*_FUNCTIONS, ast.Module)))
+        if any(_stored_values(statement)):
+            return place
+        names, is_returned = _assigned(statement), isinstance(statement, ast.Return)
+        line = int(place.rpartition(":")[2])
+        later = (node for node in _statements_in(scope) if node.lineno > line)
+        for node in later:
+            if any(_shares(value, names) for value in _stored_values(node)):
+                return _moved(place, node)
+            if isinstance(node, ast.Assign | ast.Return) and _shares(node.value, names):
+                names |= _assigned(node)
+                is_returned = is_returned or isinstance(node, ast.Return)
+        if not is_returned:
+            return None
+    return None
+
+
+def _stored_values(statement: ast.AST) -> Iterator[ast.expr]:
+    for node in ast.walk(statement) if not hasattr(statement, "body") else ():
+        match node:
+            case ast.Call(func=ast.Attribute(attr=method)) if method in _STORING:
+                # A method that stores gives nothing back, unlike tf.add or np.append.
+                if isinstance(statement, ast.Expr) or _is_in_a_lambda(node, statement):
+                    yield from node.args
+            case ast.Assign(targets=[ast.Subscript()]) | ast.AugAssign(value=ast.List()):
+                yield node.value
+
+
+def _is_in_a_lambda(call: ast.Call, statement: ast.AST) -> bool:
+    return any(isinstance(n, ast.Lambda) and n.body is call for n in ast.walk(statement))
+
+
+def _shares(value: ast.AST | None, names: set[str]) -> bool:
+    match value:
+        case ast.Name(id=name):
+            return name in names
+        case ast.Subscript(value=inner) | ast.Attribute(value=inner, attr="T"):
+            return _shares(inner, names)
+        case ast.Tuple(elts=parts) | ast.List(elts=parts) | ast.Dict(values=parts):
+            return any(_shares(part, names) for part in parts)
+        case ast.Call(func=ast.Attribute(value=inner, attr=method)) if method in _SHARING:
+            return any(_shares(part, names) for part in (inner, *value.args[:1]))
+    return False
+
+
+def _assigned(statement: ast.AST) -> set[str]:
+    targets = statement.targets if isinstance(statement, ast.Assign) else []
+    if isinstance(statement, ast.For):
+        targets = [statement.target]
+    return {n.id for target in targets for n in ast.walk(target) if isinstance(n, ast.Name)}
+
+
+def _statements_in(scope: ast.AST) -> Iterator[ast.stmt]:
+    """In the order of the file, without those of inner functions."""
+    for node in ast.iter_child_nodes(scope):
+        if isinstance(node, ast.stmt):
+            yield node
+        if not isinstance(node, (*_FUNCTIONS, ast.expr)):
+            yield from _statements_in(node)
+
+
+def _statements_around(place: str) -> list[ast.AST]:
+    """From the module inwards. Empty if the file cannot be read."""
+    path, _, number = place.rpartition(":")
+    module = _parsed(path) if number.isdecimal() else None
+    if module is None:
+        return []
+    statements = (node for node in ast.walk(module) if isinstance(node, ast.stmt))
+    return [module, *(n for n in statements if n.lineno <= int(number) <= _last_line(n))]
+
+
+def _last_line(node: ast.AST) -> int:
+    return getattr(node, "end_lineno", None) or 0
+
+
+def _moved(place: str, node: ast.stmt) -> str:
+    return f"{place.rpartition(':')[0]}:{node.lineno}"
+
+
+@lru_cache(maxsize=16)
+def _parsed(path: str) -> ast.Module | None:
+    try:
+        if not Path(path).is_file() or Path(path).stat().st_size > _LARGEST_FILE:
+            return None
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of an invalid escape, which is not ours to report
+            return ast.parse(Path(path).read_bytes())
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return None
