@@ -1,17 +1,15 @@
-"""Measures what `tfdoctor run` adds to a training run of about 30 seconds.
+"""Measures what `tfdoctor run` adds to a training run, with the watcher's own CPU time.
 
-    python benchmarks/run_overhead.py --python /path/to/a/python/with/tensorflow [--pairs 3]
+    python benchmarks/run_overhead.py --python /path/to/a/python/with/tensorflow [--seconds 60]
 
 On a shared machine, equal runs differ by more than the overhead, so comparing two runs says little.
-Each watched run therefore also accounts for the time that it adds: the wait before the program
-starts, the time inside the hook, and the wait after its end. The watcher works beside the program,
-and its CPU time is printed apart. Plain and watched runs alternate, and their ratio is printed too.
+The watched program therefore times each of the hook's wrappers, without the function inside it.
+To that is added all CPU time of tfdoctor's own processes, as if the program had to wait for it.
 """
 
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,93 +18,126 @@ from pathlib import Path
 
 AIM = 0.02
 TFDOCTOR = str(Path(sys.executable).with_name("tfdoctor"))
-PROGRAM = """
-import atexit, json, os, resource, sys, time
+START = """
+import functools, json, os, sys, time
+from time import perf_counter, thread_time
+from threading import get_ident
 
-began = time.time()
+seconds = float(sys.argv[1])
+spent = [time.process_time()]  # loading the hook, and Python's own start
+entered = {}
 
-# Time every call into the hook. The clock's own cost is counted too, so this errs on the high side.
-spent = 0.0
-
+# Each stretch inside the hook counts by the lesser of two clocks: wall time includes waits for
+# a CPU, and the CPU clock is slow to read. Calling these two wrappers is counted too.
 def timed(function):
-    def wrapper(*arguments):
-        global spent
-        started = time.perf_counter()
-        function(*arguments)
-        spent += time.perf_counter() - started
-    return wrapper
+    @functools.wraps(function)
+    def outer(*arguments, **keywords):
+        entered[get_ident()] = thread_time(), perf_counter()
+        try:
+            return function(*arguments, **keywords)
+        finally:
+            leave(perf_counter())
+    return outer
 
-patching = sys.modules.get("_tfdoctor_hook.hook.patching")
-if patching:
-    patching.Hook.notify = timed(patching.Hook.notify)
-    patching.ImportWatcher.find_spec = timed(patching.ImportWatcher.find_spec)
+def untimed(function):
+    def inner(*arguments, **keywords):
+        leave(perf_counter())
+        try:
+            return function(*arguments, **keywords)
+        finally:
+            entered[get_ident()] = thread_time(), perf_counter()
+    return inner
+
+def leave(now):
+    cpu, wall = entered.pop(get_ident(), (0, now))
+    spent[0] += min(now - wall, thread_time() - cpu)
+
+def timed_replace(hook, owner, name, wrap):
+    replace(hook, owner, name, lambda original: timed(wrap(untimed(original))))
+
+patching = sys.modules["_tfdoctor_hook.hook.patching"]
+replace, patching.Hook.replace = patching.Hook.replace, timed_replace
+patching.ImportWatcher.find_spec = timed(patching.ImportWatcher.find_spec)
 
 import numpy as np
 import tensorflow as tf
 
 layers = tf.keras.layers
+
+def repeat(work):
+    while time.process_time() < seconds:
+        work()
+"""
+PROGRAMS = {
+    "convolutions": """
 model = tf.keras.Sequential([
     tf.keras.Input((28, 28, 1)), layers.Conv2D(16, 3, activation="relu"), layers.MaxPool2D(),
     layers.Conv2D(32, 3, activation="relu"), layers.Flatten(), layers.Dense(10),
 ])
 model.compile("adam", "mse")
 x, y = np.random.rand(3200, 28, 28, 1).astype("float32"), np.ones((3200, 10), "float32")
-started = time.perf_counter()
-model.fit(x, y, epochs=int(sys.argv[1]), validation_split=0.1, verbose=0)
-fit = time.perf_counter() - started
-atexit._run_exitfuncs()
-usage = resource.getrusage(resource.RUSAGE_SELF)
-print(json.dumps({
-    "fit": fit, "hook": spent, "own": time.time() - began, "cpu": usage.ru_utime + usage.ru_stime,
-}), flush=True)
+repeat(lambda: model.fit(x, y, epochs=3, validation_split=0.1, verbose=0))
+""",
+    "fit, 1 ms steps": """
+model = tf.keras.Sequential([tf.keras.Input((16,)), layers.Dense(32, "relu"), layers.Dense(1)])
+model.compile("adam", "mse")
+x = np.random.rand(32000, 16).astype("float32")
+repeat(lambda: model.fit(x, x[:, 0], epochs=2, verbose=0))
+""",
+    "loop, 1 ms steps": """
+model = tf.keras.Sequential([tf.keras.Input((64,)), layers.Dense(256, "relu"), layers.Dense(1)])
+optimizer = tf.keras.optimizers.Adam()
+data = tf.data.Dataset.from_tensors(tf.ones((128, 64))).repeat(1000)
+
+@tf.function
+def step(batch):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_mean(model(batch) ** 2)
+    optimizer.apply(tape.gradient(loss, model.trainable_weights), model.trainable_weights)
+    return loss
+
+repeat(lambda: [step(batch) for batch in data])
+""",
+}
+END = """
+timed(sys.modules["_tfdoctor_hook.hook.recorder"]._send_last_message)()
+print(json.dumps({"hook": spent[0], "cpu": time.process_time()}), flush=True)
 os._exit(0)  # the time that TensorFlow takes to shut down varies by more than the overhead
 """
 
 
-def run(command: list[str]) -> dict[str, float]:
-    """The program's own account, with the wall time and the CPU time of the whole tree."""
+def measure(python: str, source: str, seconds: float, folder: Path) -> dict[str, float]:
+    program, report = folder / "train.py", folder / "report.json"
+    program.write_text(START + source + END)
+    command = [TFDOCTOR, "run", "--format", "json", "-o", report, "--", python, program]
     before, started = os.times(), time.perf_counter()
-    done = subprocess.run(command, capture_output=True, check=True)
-    after = os.times()
-    tree = (
-        after.children_user + after.children_system - before.children_user - before.children_system
-    )
-    return {**json.loads(done.stdout), "wall": time.perf_counter() - started, "tree": tree}
+    done = subprocess.run([*command, str(seconds)], capture_output=True, check=True)
+    wall, after = time.perf_counter() - started, os.times()
+    tree = sum(after[2:4]) - sum(before[2:4])
+    own = json.loads(done.stdout)
+    steps = json.loads(report.read_text())["run"]["steps"]
+    return {**own, "wall": wall, "watcher": tree - own["cpu"], "steps": steps}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("--python", required=True)
-    parser.add_argument("--pairs", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--seconds", type=float, default=60, help="of CPU time, for each program")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, "train.py")
-        program.write_text(PROGRAM)
-        trial = run([options.python, str(program), "10"])
-        epochs = max(1, round((options.seconds - trial["wall"]) / trial["fit"] * 10) + 10)
-        plain = [options.python, str(program), str(epochs)]
-        watcher = [TFDOCTOR, "run", "-o", f"{folder}/report", "--"]
-        shares, ratios = [], []
-        for pair in range(options.pairs):
-            order = 1 if pair % 2 else -1
-            alone, watched = [run(command) for command in [plain, watcher + plain][::order]][
-                ::order
-            ]
-            # What the tree spends beyond the program's own account includes the program's exit.
-            outside = (watched["tree"] - watched["cpu"]) - (alone["tree"] - alone["cpu"])
-            waits = (watched["wall"] - watched["own"]) - (alone["wall"] - alone["own"])
-            shares.append((waits + watched["hook"]) / watched["wall"])
-            ratios.append(watched["wall"] / alone["wall"])
-            print(
-                f"plain {alone['wall']:.1f} s, watched {watched['wall']:.1f} s:"
-                f" waits {waits:.2f} s, hook {watched['hook']:.2f} s;"
-                f" beside it, the watcher used {outside:.2f} s of CPU"
-            )
-    print(f"waits and hook over the run's wall time: {statistics.median(shares):.1%} (median)")
-    print(f"watched over plain wall time: {min(ratios):.3f} to {max(ratios):.3f}")
-    sys.exit(statistics.median(shares) >= AIM)
+    shares = []
+    for name, source in PROGRAMS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            run = measure(options.python, source, options.seconds, Path(folder))
+        # A busy machine stretches the wall time, which must not flatter the result.
+        length = min(run["wall"], run["cpu"])
+        shares.append((run["hook"] + run["watcher"]) / length)
+        print(
+            f"{name}: {run['steps']} steps in {length:.0f} s; hook {run['hook']:.2f} s,"
+            f" watcher {run['watcher']:.2f} s, together {shares[-1]:.1%}",
+            flush=True,
+        )
+    sys.exit(max(shares) >= AIM)
 
 
 if __name__ == "__main__":

@@ -35,6 +35,13 @@ class Passes(Subject):
         self._done = reached - reached % self._group + self._group
         return max(1, self._done - before)
 
+    @property
+    def has_single_steps(self) -> bool:
+        return self._group == 1
+
+    def add_steps(self, count: int) -> None:
+        self._done += count
+
     def end_epoch(self) -> None:
         before, updates = self._updates_before, self._updates()
         # Only the optimizer knows how far the last group got, and only if it updates at each step.

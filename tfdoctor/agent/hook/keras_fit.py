@@ -8,21 +8,23 @@ from . import batches, dispatch, losses, pipelines, predictions
 from .allocations import HOOK as ALLOCATIONS
 from .allocations import Allocations
 from .epoch_steps import Passes
-from .frames import user_line
+from .frames import is_users, user_line
 from .models import Models
-from .patching import Call, Hook
+from .patching import Call, Hook, hide_own_frame
 from .recorder import Subject, recorder
-from .steps import count_step
-from .stopwatch import CALLBACKS, COMPUTE, PYTHON
+from .steps import begin_stride, count_step
+from .stopwatch import CALLBACKS, COMPUTE, PYTHON, stopwatch
+from .stride import stride
 
 _FITS = ("fit", "fit_generator")
 _ONE_STEP = ("evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
 # Versions end a training batch through different methods, which may call each other.
 _BATCH_ENDS = ("on_train_batch_end", "_call_batch_hook", "on_batch_end")
-_OTHER_CALLBACKS = (
-    "on_train_begin on_train_end on_epoch_begin on_train_batch_begin on_test_batch_begin"
-    " on_test_batch_end"
-)
+_AT_EACH_STEP = {
+    "on_train_batch_begin": ("on_train_batch_begin", "on_batch_begin"),
+    "on_test_batch_begin": ("on_test_batch_begin",),
+    "on_test_batch_end": ("on_test_batch_end",),
+}
 _INPUT = Hook("datasets")
 
 
@@ -54,12 +56,14 @@ def hook_models(hook: Hook, module: Any) -> None:
 def hook_callbacks(hook: Hook, module: Any) -> None:
     callbacks = module.CallbackList
     hook.observe(callbacks, "on_epoch_end", _last_callbacks_begin, _epoch_ends, CALLBACKS)
+    hook.observe(
+        callbacks, "on_train_begin", functools.partial(_training_begins, hook), phase=CALLBACKS
+    )
+    for name in ("on_epoch_begin", "on_train_end"):
+        hook.charge(callbacks, name, CALLBACKS)
     for name in _BATCH_ENDS:
         if hasattr(callbacks, name):
-            hook.observe(callbacks, name, functools.partial(_batch_ends, name), phase=CALLBACKS)
-    for name in _OTHER_CALLBACKS.split():
-        if hasattr(callbacks, name):
-            hook.observe(callbacks, name, phase=CALLBACKS)
+            hook.replace(callbacks, name, functools.partial(_counting_batches, hook, name))
     if hasattr(callbacks, "on_test_begin"):
         batches.HOOK.observe(callbacks, "on_test_begin", after=batches.validation_begins)
         batches.HOOK.observe(callbacks, "on_test_end", before=batches.validation_ends)
@@ -69,7 +73,8 @@ def _call_begins(name: str, method: Any, call: Call) -> None:
     state = recorder()
     state.keras_depth += 1
     if name == "predict":
-        predictions.begin()
+        predictions.begin(batches.leading_length(call.argument(1, "x")))
+    _end_stride()
     if state.keras_depth > 1:
         return
     state.keras_line = user_line()
@@ -93,8 +98,8 @@ def _call_ends(name: str, call: Call) -> None:
     state = recorder()
     state.keras_depth = max(0, state.keras_depth - 1)
     if name == "predict":
-        samples = None if call.error else batches.leading_length(call.argument(1, "x"))
-        predictions.end(user_line(), samples)
+        predictions.end(user_line(), failed=bool(call.error))
+    _end_stride()
     if state.keras_depth:
         return
     state.keras_line = None
@@ -105,6 +110,12 @@ def _call_ends(name: str, call: Call) -> None:
         state.subject(Models).end_fit()
         ALLOCATIONS.notify(Allocations.abandon, state.subject(Allocations))
         state.send()
+
+
+def _end_stride() -> None:
+    state, stride.left = recorder(), 0
+    is_timed = state.has_other_types or predictions.this_call.began is not None
+    stride.ignores_calls = bool(state.keras_depth) and not is_timed
 
 
 def _bind(method: Any, call: Call) -> Dict[str, Any]:
@@ -135,6 +146,7 @@ def _note_fit(model: Any, arguments: Dict[str, Any]) -> None:
 
 
 def _last_callbacks_begin(call: Call) -> None:
+    _end_stride()
     state = recorder()
     loss = losses.loss_in(call.argument(2, "logs"))
     if loss is not None and not losses.is_eager_tensor(loss):  # Keras has read it
@@ -152,12 +164,51 @@ def _epoch_ends(call: Call) -> None:
         ALLOCATIONS.notify(functools.partial(traced.note_level, "epoch"), recorder().level)
 
 
+def _training_begins(hook: Hook, call: Call) -> None:
+    """These come at each step, so they are timed only if one of the user's callbacks has them."""
+    callbacks = call.args[0]
+    for name, aliases in _AT_EACH_STEP.items():
+        methods = (getattr(each, alias, None) for each in callbacks.callbacks for alias in aliases)
+        codes = filter(None, (getattr(method, "__code__", None) for method in methods))
+        if hasattr(callbacks, name) and any(is_users(code.co_filename) for code in codes):
+            hook.charge(type(callbacks), name, CALLBACKS)
+
+
+def _counting_batches(hook: Hook, name: str, original: Any) -> Any:
+    listener, position = functools.partial(_batch_ends, name), _logs_position(name)
+
+    def batch_ends(*args: Any, **kwargs: Any) -> Any:
+        is_training = name != "_call_batch_hook" or args[1:3] == ("train", "end")
+        if is_training and stride.left and stride.batch_end == name:
+            stride.left -= 1
+            logs = args[position] if len(args) > position else kwargs.get("logs")
+            stride.results.append(logs if stride.keeps_results else None)
+        elif is_training and not (stride.left and stride.batch_end):
+            hook.notify(listener, Call(args, kwargs))
+        previous = stopwatch.enter(CALLBACKS)
+        try:
+            return original(*args, **kwargs)
+        except BaseException as error:
+            hide_own_frame(error)
+            raise
+        finally:
+            if previous is not None:
+                stopwatch.switch(previous)
+
+    return batch_ends
+
+
+def _logs_position(name: str) -> int:
+    return 4 if name == "_call_batch_hook" else 2
+
+
 def _batch_ends(name: str, call: Call) -> None:
-    if name == "_call_batch_hook" and call.args[1:3] != ("train", "end"):
-        return
-    fit = recorder().subject(LastFit)
+    fit, passes = recorder().subject(LastFit), recorder().subject(Passes)
     fit.batch_end = fit.batch_end or name
     if fit.batch_end == name:
-        position = 3 if name == "_call_batch_hook" else 1
-        index, logs = call.argument(position, "batch"), call.argument(position + 1, "logs")
-        count_step(True, recorder().subject(Passes).note_batch(index), logs)
+        position = _logs_position(name)
+        logs = call.argument(position, "logs")
+        count_step(True, passes.note_batch(call.argument(position - 1, "batch")), logs)
+        if passes.has_single_steps and recorder().keras_depth:
+            stride.batch_end, stride.functions = name, set()
+            begin_stride(True, logs, passes.add_steps)

@@ -7,14 +7,14 @@ are looked at only after the program has itself read one and got NaN or infinity
 import math
 import sys
 from collections import deque
-from typing import Any, Deque, Dict, Optional, Tuple
+from typing import Any, Deque, Dict, List, Optional, Tuple
 
 from .frames import user_line
-from .patching import Hook, replace
+from .patching import Hook
 from .recorder import Subject, recorder
 
 HOOK = Hook("losses")
-_KEPT = 128
+_KEPT = 256
 _FLOAT_TYPES = (1, 2, 14, 19)  # float32, float64, bfloat16 and float16 in TensorFlow's numbering
 _LARGEST = 4096  # values, for a loss that has one for each sample
 
@@ -43,8 +43,11 @@ class Losses(Subject):
             else:
                 _listen_to_reads()
 
+    def keep(self, first_step: int, results: List[Any]) -> None:
+        self._unread.extend(enumerate(results, first_step))
+
     def was_read(self, tensor: Any, array: Any) -> None:
-        if self._unread and self._unread[-1][1] is tensor:
+        if self._unread and loss_in(self._unread[-1][1]) is tensor:
             self.settle(_value(array))
 
     def settle(self, latest: float) -> None:
@@ -101,6 +104,15 @@ def loss_in(result: Any) -> Any:
     return None
 
 
+def is_small(result: Any) -> bool:
+    """Whether all that a step gives may be kept for a while."""
+    items = result.values() if isinstance(result, dict) else result
+    return loss_in(result) is not None and all(
+        isinstance(item, (int, float)) or (is_eager_tensor(item) and item._num_elements() == 1)
+        for item in (items if isinstance(result, (dict, list, tuple)) else (result,))
+    )
+
+
 def is_on_host(loss: Any) -> bool:
     if not is_eager_tensor(loss):
         return True
@@ -113,7 +125,9 @@ def is_eager_tensor(value: Any) -> bool:
     return type(value).__name__ == "EagerTensor"
 
 
-def _value(loss: Any) -> float:
+def _value(result: Any) -> float:
+    loss = loss_in(result)
+    loss = result if loss is None else loss
     array = loss._numpy_internal() if is_eager_tensor(loss) else loss
     if not getattr(array, "shape", ()):
         return float(array)
@@ -130,7 +144,7 @@ def _listen_to_reads() -> None:
         return read
 
     tensors = sys.modules["tensorflow.python.framework.ops"]._EagerTensorBase
-    replace(HOOK, tensors, "_numpy", listening)
+    HOOK.replace(tensors, "_numpy", listening)
 
 
 def _tensor_was_read(event: Any) -> None:

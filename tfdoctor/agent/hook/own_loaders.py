@@ -24,23 +24,22 @@ class OwnLoaders(Subject):
     key = "own_loader"
 
     def __init__(self) -> None:
-        self._steps = self._looks = 0
+        self._looks = 0
         self._due = _FIRST_STEP
         self._before = (0.0, 0.0)
         self._started = False
         self._hits: Dict[Any, int] = {}
 
-    def step(self) -> None:
-        self._steps += 1
-        if self._steps < self._due or self._started:
+    def step(self, steps: int) -> None:
+        if steps < self._due or self._started:
             return
         python, compute = stopwatch.seconds_in(PYTHON), stopwatch.seconds_in(COMPUTE)
         own, in_steps = python - self._before[0], compute - self._before[1]
-        if self._steps > _FIRST_STEP and own > max(in_steps * _LEAST_SHARE, 0.001 * self._steps):
+        if self._due > _FIRST_STEP and own > max(in_steps * _LEAST_SHARE, 0.001 * steps):
             self._started = True
             around_step = {frame.f_code for frame in user_frames(sys._getframe())}
             _thread.start_new_thread(self._look, (_thread.get_ident(), around_step))
-        self._before, self._due = (python, compute), 2 * self._steps
+        self._before, self._due = (python, compute), 2 * steps
 
     def summary(self) -> Any:
         hits = dict(self._hits)

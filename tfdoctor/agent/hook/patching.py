@@ -44,35 +44,61 @@ class Hook(NamedTuple):
         when: Optional[Callable[[Tuple[Any, ...]], bool]] = None,
     ) -> None:
         """The call's time goes to `phase`. `when` spares most calls of a hot function the rest."""
-        notify, enter, switch = self.notify, stopwatch.enter, stopwatch.switch
-        listens = bool(before or after)
+        self.replace(
+            owner, attribute, lambda inner: self.observing(inner, before, after, phase, when)
+        )
 
-        def observing(original: Any) -> Any:
-            def observed(*args: Any, **kwargs: Any) -> Any:
-                call = Call(args, kwargs) if listens and (not when or when(args)) else None
-                if call and before:
-                    notify(before, call)
-                    args = call.args
-                previous = enter(phase) if phase else None
-                try:
-                    result = original(*args, **kwargs)
-                    if call:
-                        call.result = result
-                    return result
-                except BaseException as error:
-                    if call:
-                        call.error = type(error)
-                    hide_own_frame(error)
-                    raise
-                finally:
-                    if call and after:
-                        notify(after, call)
-                    if previous is not None:
-                        switch(previous)
+    def observing(
+        self,
+        original: Any,
+        before: Optional[Listener],
+        after: Optional[Listener],
+        phase: int,
+        when: Optional[Callable[[Tuple[Any, ...]], bool]] = None,
+    ) -> Any:
+        notify = self.notify
 
-            return observed
+        def observed(*args: Any, **kwargs: Any) -> Any:
+            call = Call(args, kwargs) if not when or when(args) else None
+            if call and before:
+                notify(before, call)
+                args = call.args
+            previous = stopwatch.enter(phase) if phase else None
+            try:
+                result = original(*args, **kwargs)
+                if call:
+                    call.result = result
+                return result
+            except BaseException as error:
+                if call:
+                    call.error = type(error)
+                hide_own_frame(error)
+                raise
+            finally:
+                if call and after:
+                    notify(after, call)
+                if previous is not None:
+                    stopwatch.switch(previous)
 
-        replace(self, owner, attribute, observing)
+        return observed
+
+    def charge(self, owner: Any, attribute: str, phase: int) -> None:
+        """Gives the time of each call to `phase`, and does nothing else."""
+        self.replace(owner, attribute, functools.partial(_charging, phase))
+
+    def replace(self, owner: Any, attribute: str, wrap: Callable[[Any], Any]) -> None:
+        """Puts `wrap(original)` in a function's place, once for each hook."""
+        original = getattr(owner, attribute)
+        hooks = getattr(original, "_tfdoctor_hooks", ())
+        if self.name in hooks:
+            return  # inherited, or exported by two modules
+        wrapper = functools.wraps(original)(wrap(original))
+        wrapper.__annotations__ = getattr(original, "__annotations__", {})
+        vars(wrapper).update(
+            _tfdoctor_hooks=(*hooks, self.name), __signature__=_signature(original)
+        )
+        is_static = isinstance(vars(owner).get(attribute), staticmethod)
+        setattr(owner, attribute, staticmethod(wrapper) if is_static else wrapper)
 
     def notify(self, listener: Callable[[T], None], call: T) -> None:
         if self.name in turned_off:
@@ -87,17 +113,19 @@ class Hook(NamedTuple):
             turned_off[self.name] = _describe(error)
 
 
-def replace(hook: Hook, owner: Any, attribute: str, wrap: Callable[[Any], Any]) -> None:
-    """Puts `wrap(original)` in a function's place, once for each hook."""
-    original = getattr(owner, attribute)
-    hooks = getattr(original, "_tfdoctor_hooks", ())
-    if hook.name in hooks:
-        return  # inherited, or exported by two modules
-    wrapper = functools.wraps(original)(wrap(original))
-    wrapper.__annotations__ = getattr(original, "__annotations__", {})
-    vars(wrapper).update(_tfdoctor_hooks=(*hooks, hook.name), __signature__=_signature(original))
-    is_static = isinstance(vars(owner).get(attribute), staticmethod)
-    setattr(owner, attribute, staticmethod(wrapper) if is_static else wrapper)
+def _charging(phase: int, original: Any) -> Any:
+    def charged(*args: Any, **kwargs: Any) -> Any:
+        previous = stopwatch.enter(phase)
+        try:
+            return original(*args, **kwargs)
+        except BaseException as error:
+            hide_own_frame(error)
+            raise
+        finally:
+            if previous is not None:
+                stopwatch.switch(previous)
+
+    return charged
 
 
 def hide_own_frame(error: BaseException) -> None:

@@ -11,11 +11,11 @@ def hook_optimizers(hook: Hook, module: Any) -> None:
     optimizer = next(vars(module)[name] for name in names if name in vars(module))
     for name in ("apply", "apply_gradients"):
         if hasattr(optimizer, name):
-            hook.observe(optimizer, name, phase=COMPUTE)
+            hook.charge(optimizer, name, COMPUTE)
 
 
 def hook_saving(hook: Hook, module: Any) -> None:
     for owner in ("Checkpoint", "CheckpointManager", "Saver", "Model"):
         for name in ("save", "save_weights", "write"):
             if hasattr(vars(module).get(owner), name):
-                hook.observe(vars(module)[owner], name, phase=CALLBACKS)
+                hook.charge(vars(module)[owner], name, CALLBACKS)

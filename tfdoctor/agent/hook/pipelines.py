@@ -9,7 +9,7 @@ from typing import Any, Dict, List, MutableMapping, Optional, Tuple
 
 from .eager_ops import thread_time
 from .frames import user_line
-from .patching import Call, Hook, hide_own_frame, replace
+from .patching import Call, Hook, hide_own_frame
 from .precision import tally
 from .recorder import Subject, recorder
 from .stopwatch import run_delay
@@ -127,7 +127,7 @@ def hook_python_functions(hook: Hook, module: Any) -> None:
         return call
 
     hook.observe(module.FuncRegistry, "insert", after=_function_registered)
-    replace(hook, module.FuncRegistry, "__call__", timed)
+    hook.replace(module.FuncRegistry, "__call__", timed)
 
 
 def note_sources(method: str, arguments: Dict[str, Any], call: Call) -> None:

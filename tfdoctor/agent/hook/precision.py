@@ -7,6 +7,7 @@ from typing import Any, Dict, MutableMapping, Optional, Tuple
 from .frames import user_line
 from .patching import Call, Hook
 from .recorder import Subject, recorder
+from .stride import stride
 
 _PRODUCTS = "MatMul BatchMatMul BatchMatMulV2 BatchMatMulV3 Einsum"
 _CONVOLUTIONS = """
@@ -54,8 +55,10 @@ class Precision(Subject):
     def note_call(self, function: Any, cpu_seconds: float, is_training: bool) -> None:
         overhead, shares = self.functions.get(function, (0.0, {}))
         self.step_share = shares if is_training else self.step_share
+        calls, stride.passed = 1 + stride.passed, 0  # it stands for those that were not timed
+        kernels = max(cpu_seconds - overhead, 0) * calls
         for work, share in shares.items():
-            self.seconds[work] = self.seconds.get(work, 0) + max(cpu_seconds - overhead, 0) * share
+            self.seconds[work] = self.seconds.get(work, 0) + kernels * share
 
     def summary(self) -> Any:
         return [
@@ -110,7 +113,7 @@ def note_traced(function: Any) -> None:
         operations = (tally.operations - tally.first) * (_USUAL_LOOP if tally.loops else 1)
         overhead = _CALL + operations * _OPERATION
         recorder().subject(Precision).functions[function] = (overhead, shares)
-        recorder().has_other_types = True
+        recorder().has_other_types, stride.ignores_calls = True, False
 
 
 def note_eager_kernel(name: str, result: Any, seconds: float, step: int) -> None:

@@ -7,10 +7,12 @@ from typing import Any, Dict, Optional
 from .recorder import Subject, recorder
 
 _MOST_LINES = 32
+_MOST_SAMPLES = 256
 
 
 class _Thread(threading.local):
     began: Optional[float] = None
+    samples = 0
     in_model = 0.0  # CPU seconds in the tf.function
 
 
@@ -27,15 +29,16 @@ class Predictions(Subject):
         return [dict(facts) for facts in list(self.by_line.values())]
 
 
-def begin() -> None:
-    this_call.began, this_call.in_model = process_time(), 0.0
-
-
-def end(line: Optional[str], samples: Optional[int]) -> None:
+def begin(samples: Optional[int]) -> None:
     """`samples` is None for a dataset or a generator, for which predict is the right call."""
-    began, this_call.began = this_call.began, None
+    if samples and samples <= _MOST_SAMPLES:
+        this_call.began, this_call.in_model, this_call.samples = process_time(), 0.0, samples
+
+
+def end(line: Optional[str], failed: bool) -> None:
+    began, samples, this_call.began = this_call.began, this_call.samples, None
     by_line = recorder().subject(Predictions).by_line
-    if began is None or not samples or not this_call.in_model:
+    if began is None or failed or not this_call.in_model:
         return
     if line in by_line:
         facts = by_line[line]

@@ -15,10 +15,11 @@ from ..shared import limits
 from ..shared.memory import Heap, pooled_tensor_bytes
 from . import patching
 from .stopwatch import stopwatch
+from .stride import stride
 
 SPOOL = os.environ.get("TFDOCTOR_SPOOL", "")
 _MOST_UNREAD = 2000
-_SHARE_OF_TIME = 0.002  # that messages may take in a long run
+_SHARE_OF_TIME = 0.001  # that messages may take in a long run
 _CLOCK_PERIOD = 0.5  # seconds; a reading opens a file for each thread
 
 
@@ -65,18 +66,23 @@ class Recorder:
             found = self._subjects[kind] = kind()
         return found
 
+    def count(self, training: bool, count: int) -> None:
+        self.steps += count
+        self.rounds += 0 if self.keras_depth else count
+        if training:
+            self.training_steps += count
+            self._steps_since_training = 0
+        elif self.training_steps:
+            self._steps_since_training += count
+
     def step(self, training: bool, count: int = 1) -> Optional[str]:
         """The mark of the message, if one was due."""
         if not (self.training_steps if training else self.steps):
             self._clock_due = 0.0  # start-up ends here
-        self.steps += count
-        self.rounds += not self.keras_depth
+        self.count(training, count)
         if training:
-            self.training_steps += count
-            self._steps_since_training = 0
             mark, due = "step", self._is_due("training", self.training_steps)
         elif self.training_steps:
-            self._steps_since_training += count
             mark, due = "inference", self._is_due("inference", self._steps_since_training)
         else:
             mark, due = "step", self._is_due("step", self.steps)
@@ -95,6 +101,7 @@ class Recorder:
         return due
 
     def finish(self) -> None:
+        stride.count_passed(from_any_thread=True)
         for subject in list(self._subjects.values()):
             with contextlib.suppress(Exception):
                 subject.finish()
@@ -104,7 +111,7 @@ class Recorder:
         """A `mark` makes the message a point on the heap's curve."""
         import json
 
-        started = time.monotonic()
+        started, cpu_before = time.monotonic(), time.process_time()
         heap, tensors = (self._heap.in_use(), pooled_tensor_bytes()) if mark else (None, None)
         self.level = (heap or 0) + (tensors or 0) if mark else self.level
         with_clock = not mark or started >= self._clock_due
@@ -135,13 +142,14 @@ class Recorder:
             message[subject.key] = subject.summary()
         self._write(json.dumps(message))
         now = time.monotonic()
-        self._due_time = now + min(max(1.0, (now - started) / _SHARE_OF_TIME), 30.0)
+        cost = min(now - started, time.process_time() - cpu_before)
+        self._due_time = now + min(max(1.0, cost / _SHARE_OF_TIME), 30.0)
 
     def _is_due(self, counter: str, count: int) -> bool:
         """Each of the first counts, then ever fewer, so that a run of any length has a curve."""
         if count < self._due.get(counter, 1):
             return False
-        self._due[counter] = count + 1 + count // 8
+        self._due[counter] = count + 1 + count // (8 if count < 1000 else 3)
         return True
 
     def _write(self, text: str) -> None:
@@ -167,6 +175,9 @@ def recorder() -> Recorder:
     if _current.pid != os.getpid():
         _current = Recorder()
         stopwatch.restart()
+        stride.restart()
+    if stride.results:
+        stride.count_passed()
     return _current
 
 

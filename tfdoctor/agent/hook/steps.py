@@ -1,7 +1,7 @@
 """The steps of a program that has its own loop."""
 
 import threading
-from typing import Any, List, Optional
+from typing import Any, Callable, List, Optional
 
 from . import eager_ops, losses, threads
 from .allocations import HOOK as ALLOCATIONS
@@ -12,6 +12,7 @@ from .own_loaders import OwnLoaders
 from .patching import Call, Hook
 from .recorder import recorder
 from .stopwatch import COMPUTE, INPUT, PYTHON, stopwatch
+from .stride import stride
 
 
 class _Thread(threading.local):
@@ -33,7 +34,7 @@ _steps_at_last_sign = 0
 
 def count_step(training: bool, count: int = 1, result: Any = None) -> None:
     """The loss may be in the `result` of a training step."""
-    state = recorder()
+    state, stride.left = recorder(), 0
     state.subject(threads.Threads)
     allocations = state.subject(Allocations)
     if allocations.in_steps:
@@ -44,13 +45,29 @@ def count_step(training: bool, count: int = 1, result: Any = None) -> None:
     if training and result is not None:
         losses.HOOK.notify(_note_loss, result)
     if training and not state.keras_depth:
-        state.subject(OwnLoaders).step()
+        state.subject(OwnLoaders).step(state.training_steps)
 
 
-def count_own_step(training: bool, result: Any = None) -> None:
+def count_own_step(training: bool, result: Any = None) -> bool:
     """Keras counts its own steps, and a step inside a tf.function is part of that call."""
-    if not (recorder().keras_depth or this_thread.function_depth or this_thread.trace_depth):
-        count_step(training, 1, result)
+    if recorder().keras_depth or this_thread.function_depth or this_thread.trace_depth:
+        return False
+    count_step(training, 1, result)
+    return True
+
+
+def begin_stride(training: bool, result: Any, also: Callable[[int], object] = int) -> None:
+    """The next steps are like the one just counted. `also` is told how many have passed."""
+    state = recorder()
+
+    def count(results: List[Any]) -> None:
+        if training and stride.keeps_results:
+            state.subject(losses.Losses).keep(state.training_steps + 1, results)
+        state.count(training, len(results))
+        also(len(results))
+
+    if not state.subject(Allocations).in_steps:
+        stride.begin(state.steps, count, training and losses.is_small(result))
 
 
 def a_tape_records() -> bool:
@@ -88,7 +105,7 @@ def hook_iterators(hook: Hook, module: Any) -> None:
     hook.observe(iterator, "__next__", phase=INPUT, before=_sign_of_a_step, when=_is_plain_loop)
     for name in ("get_next", "get_next_as_optional"):
         if hasattr(iterator, name):
-            hook.observe(iterator, name, phase=INPUT)
+            hook.charge(iterator, name, INPUT)
 
 
 def hook_results(hook: Hook, module: Any) -> None:
@@ -111,7 +128,7 @@ def _is_outermost(args: Any) -> bool:
 
 
 def _is_plain_loop(args: Any) -> bool:
-    return stopwatch.phase == PYTHON and not recorder().training_steps
+    return not stride.left and stopwatch.phase == PYTHON and not recorder().training_steps
 
 
 def _sign_of_a_step(call: Call) -> None:

@@ -4,12 +4,13 @@ import os
 import sys
 from _thread import get_ident
 from time import monotonic, process_time
-from typing import Any, Dict, Optional
+from typing import Any, Dict, List, Optional, Tuple
 
 # A later phase can interrupt an earlier one only, so a model that a callback runs is a callback.
 PYTHON, COMPUTE, INPUT, CALLBACKS, STARTUP = range(5)
 _NAMES = ("python", "compute", "input", "callbacks", "startup")
-_BRIEF = 0.0002  # seconds; taken as CPU time, because reading that clock is a system call
+_BRIEF = 0.002  # seconds; the CPU clock is slow to read, so briefer spells share one reading
+_CPUS = os.cpu_count() or 1
 
 
 class Stopwatch:
@@ -22,6 +23,7 @@ class Stopwatch:
         self.entries = [0] * len(_NAMES)
         self._wall = [0.0] * len(_NAMES)
         self._cpu = [0.0] * len(_NAMES)
+        self._brief = [0.0] * len(_NAMES)
         self._since, self._cpu_since = monotonic(), process_time()
         self._delays: Dict[str, int] = {}
         self._delay = 0
@@ -40,22 +42,33 @@ class Stopwatch:
         return previous
 
     def switch(self, phase: int) -> None:
-        now, ending = monotonic(), self.phase
-        wall = now - self._since
-        cpu = wall if wall < _BRIEF else process_time() - self._cpu_since
-        self._wall[ending] += wall
-        self._cpu[ending] += cpu
-        self._cpu_since += cpu
+        now = monotonic()
+        seconds = now - self._since
+        if seconds < _BRIEF:
+            self._brief[self.phase] += seconds
+        else:
+            self._wall, self._cpu, self._cpu_since = self._totals(seconds)
+            self._brief = [0.0] * len(_NAMES)
         self._since, self.phase = now, phase
 
     def seconds_in(self, phase: int) -> float:
-        return self._wall[phase]
+        return self._wall[phase] + self._brief[phase]
+
+    def _totals(self, seconds: float) -> Tuple[List[float], List[float], float]:
+        """With the spell under way, which has lasted `seconds`, and the CPU clock's reading."""
+        now, brief = process_time(), sum(self._brief)
+        used = now - self._cpu_since
+        own = min(max(used - brief, 0), seconds * _CPUS) if brief else used
+        rate = (used - own) / brief if brief else 0
+        wall = [total + more for total, more in zip(self._wall, self._brief)]
+        cpu = [total + more * rate for total, more in zip(self._cpu, self._brief)]
+        wall[self.phase] += seconds
+        cpu[self.phase] += own
+        return wall, cpu, now
 
     def reading(self) -> Dict[str, Any]:
-        """Any thread may ask, so the phase under way is added to a copy."""
-        wall, cpu = list(self._wall), list(self._cpu)
-        wall[self.phase] += monotonic() - self._since
-        cpu[self.phase] += process_time() - self._cpu_since
+        """It changes no total, so any thread may ask."""
+        wall, cpu, _ = self._totals(monotonic() - self._since)
         times = os.times()
         return {
             "wall": dict(zip(_NAMES, wall)),
@@ -63,7 +76,7 @@ class Stopwatch:
             "fetches": self.entries[INPUT],
             "delay": self._total_delay(),
             "children_cpu": times.children_user + times.children_system,
-            "cpus": len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count(),
+            "cpus": len(os.sched_getaffinity(0)) if sys.platform == "linux" else _CPUS,
         }
 
     def _total_delay(self) -> float:

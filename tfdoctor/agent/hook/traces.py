@@ -2,16 +2,18 @@
 
 import functools
 import weakref
+from _thread import get_ident
 from time import process_time
 from typing import Any, Callable, Dict, List, MutableSet, Optional, Tuple
 
-from . import precision, predictions
+from . import losses, precision, predictions
 from .frames import user_line
-from .patching import Call, Hook
+from .patching import Call, Hook, hide_own_frame
 from .recorder import Subject, recorder
 from .repeat_counter import MOST_KEPT, Recurrence, most_frequent
-from .steps import count_own_step, this_thread
+from .steps import begin_stride, count_own_step, this_thread
 from .stopwatch import COMPUTE, STARTUP, stopwatch
+from .stride import stride
 
 _MOST_ARGUMENTS = 32
 Arguments = Dict[str, Tuple[str, str]]  # label: what kind of thing it is, and its value or shape
@@ -32,6 +34,7 @@ class Traces(Subject):
 
     def __init__(self) -> None:
         self.by_place: Dict[Any, _Traced] = {}
+        self.passing_kind = (False, False)  # whether they train, and give small results
         self.training: MutableSet[Any] = weakref.WeakSet()
 
     def summary(self) -> Any:
@@ -40,7 +43,42 @@ class Traces(Subject):
 
 def hook_calls(hook: Hook, module: Any) -> None:
     ends = functools.partial(_call_ends, module.context.executing_eagerly)
-    hook.observe(module.Function, "__call__", _call_begins, ends, COMPUTE)
+
+    def with_a_short_way(original: Any) -> Any:
+        observed = hook.observing(original, _call_begins, ends, COMPUTE)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            is_step = stride.left and id(args[0]) in stride.functions
+            may_pass = is_step or stride.ignores_calls or (stride.left and stride.batch_end)
+            is_outermost = not stride.calling and stopwatch.phase != STARTUP
+            passes = may_pass and is_outermost and get_ident() == stopwatch.owner
+            previous = stopwatch.enter(COMPUTE) if passes and is_step else None
+            if passes:
+                stride.calling = True
+            result = failure = None
+            try:
+                result = (original if passes else observed)(*args, **kwargs)
+                return result
+            except BaseException as error:
+                failure = type(error)
+                hide_own_frame(error)
+                raise
+            finally:
+                if passes and not stride.calling:  # a trace has taken it over
+                    traced = Call(args, kwargs)
+                    traced.result, traced.error = result, failure
+                    hook.notify(ends, traced)
+                elif passes:
+                    stride.calling = False
+                    if is_step and stride.left and not failure:
+                        stride.left -= 1
+                        stride.results.append(result if stride.keeps_results else None)
+                if previous is not None:
+                    stopwatch.switch(previous)
+
+        return call
+
+    hook.replace(module.Function, "__call__", with_a_short_way)
 
 
 def hook_traces(hook: Hook, module: Any) -> None:
@@ -83,10 +121,19 @@ def _call_ends(executing_eagerly: Callable[[], bool], call: Call) -> None:
         state.subject(precision.Precision).note_call(
             function, cpu_seconds, function in traces.training
         )
-    count_own_step(function in traces.training, call.result)
+    training, ran_eagerly = function in traces.training, this_thread.traced_gradient
+    if count_own_step(training, call.result) and graph is None and not ran_eagerly:
+        kind = (training, losses.is_small(call.result))
+        if kind != traces.passing_kind or stride.batch_end or len(stride.functions) >= MOST_KEPT:
+            traces.passing_kind, stride.batch_end, stride.functions = kind, None, set()
+        stride.functions.add(id(function))
+        begin_stride(training, call.result)
 
 
 def _trace_begins(call: Call) -> None:
+    if stride.calling and get_ident() == stopwatch.owner:
+        stride.calling, stride.left = False, 0
+        _call_begins(Call((), {}))
     this_thread.trace_depth += 1
     previous = stopwatch.enter(STARTUP)
     if not this_thread.function_depth:

@@ -18,7 +18,7 @@ from tfdoctor.training.watch.watcher import Watcher
 
 T = TypeVar("T")
 
-_SHARE_OF_TIME = 0.004  # of one CPU, for looking at the program
+_SHARE_OF_TIME = 0.002  # of one CPU, for looking at the program and judging it
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
 _LOG_PERIOD = 5.0
 _SAVE_PERIOD = 60.0
@@ -55,9 +55,11 @@ class Session:
         while not self._program.has_ended(pause):
             started = time.thread_time()
             self._watcher.sample(tree)
-            pause = (time.thread_time() - started) / _SHARE_OF_TIME
-            pause = min(max(pause, _SHORTEST_PAUSE), _LONGEST_PAUSE)
             self._watcher.read_messages()
+            pause = max((time.thread_time() - started) / _SHARE_OF_TIME, _SHORTEST_PAUSE)
+            # Early looks are closer together, so that a short run has a chart too.
+            latest = max(self._watcher.seconds / 10, _SHORTEST_PAUSE)
+            pause = min(pause, latest, self._options.draw_every or _LONGEST_PAUSE, _LONGEST_PAUSE)
             certain = self._watcher.sure_findings()
             if self._is_time_for("log", _LOG_PERIOD):
                 certain += self._settled_log_findings()
