@@ -1,6 +1,6 @@
 """Follows the advice of each finding on slowness, and compares the real saving with the predicted.
 
-    python benchmarks/run_savings.py --python /path/to/a/python/with/tensorflow [--rounds 3] [CASE...]
+    python benchmarks/run_savings.py --python PYTHON_WITH_TENSORFLOW [--rounds 3] [CASE...]
 
 Each program runs once under `tfdoctor run`, which predicts the saving. Then it runs without
 tfdoctor, with and without the change that the finding asks for. The fastest of the rounds counts,
@@ -35,7 +35,8 @@ def dense_model(**options):
 
 def fit_convolutions(epochs):
     hidden = [layers.Conv2D(24, 3, activation="relu") for _ in range(3)]
-    model = tf.keras.Sequential([tf.keras.Input((28, 28, 1)), *hidden, layers.Flatten(), layers.Dense(1)])
+    hidden += [layers.Flatten(), layers.Dense(1)]
+    model = tf.keras.Sequential([tf.keras.Input((28, 28, 1)), *hidden])
     model.compile("adam", "mse")
     model.fit(np.random.rand(640, 28, 28, 1), np.ones(640), epochs=epochs, verbose=0)
 

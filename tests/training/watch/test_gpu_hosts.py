@@ -25,6 +25,10 @@ int nvmlDeviceGetMemoryInfo(long card, long *memory) {
   memory[0] = 16L << 30, memory[2] = 700 << 20;
   return card == 1 ? NOT_SUPPORTED : 0;
 }
+int nvmlDeviceGetUtilizationRates(long card, unsigned *rates) {
+  rates[0] = 37;
+  return card == 1 ? NOT_SUPPORTED : 0;
+}
 """
 
 
@@ -45,7 +49,9 @@ def test_a_card_that_reports_no_memory_hides_no_other_and_others_use_is_not_the_
     subprocess.run(build, input=NVML_WITH_AN_INTEGRATED_GPU, text=True, check=True)
     prefix = [*Host((V100, V100)).prefix(), "env", f"LD_LIBRARY_PATH={tmp_path}"]
     assert "up to 700 MiB" in first_chart_row("GPU, all users", tmp_path, prefix, "json")
-    timeline = json.loads((tmp_path / "report").read_text())["run"]["timeline"]
+    run = json.loads((tmp_path / "report").read_text())["run"]
+    timeline = run["timeline"]
+    assert run["gpu_utilisation"] == 37
     assert {point["gpu_memory"] for point in timeline} == {None}
     assert timeline[-1]["gpu_memory_all_users"] == 700 << 20
 

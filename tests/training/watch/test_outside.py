@@ -13,7 +13,7 @@ from tfdoctor.diagnosis.selection import Selection
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.output.chart import chart_rows
 from tfdoctor.training.watch import merging, processes
-from tfdoctor.training.watch.gpus import GpuMemory, GpuMonitor
+from tfdoctor.training.watch.gpus import GpuMonitor, GpuReading
 from tfdoctor.training.watch.report import build_report
 from tfdoctor.training.watch.timeline import Sample, new_timeline
 from tfdoctor.training.watch.watcher import Watcher
@@ -100,7 +100,7 @@ def test_other_systems_say_what_they_cannot_measure(tmp_path, monkeypatch, syste
     (tmp_path / "1-1.json").write_text('{"tensorflow": "2.10.0", "steps": 50}')
     watcher.end(0)
     monkeypatch.setattr(sys, "platform", system)
-    report = build_report(watcher, Selection(), [])
+    report = build_report(watcher, Selection(), watcher.budget(), [])
     assert "memory and threads" in dict(report.facts)["not measured"]
     reasons = {check.id: check.reason for check in report.checks}
     assert reasons["host-memory-leak"] == "this is measured only on Linux"
@@ -164,7 +164,7 @@ def test_the_chart_is_drawn_during_the_run_when_asked(tmp_path):
 def test_gpu_memory_is_the_programs_own_where_nvml_knows_its_processes():
     monitor = GpuMonitor()
     monitor.close()
-    monitor.gpus = (GpuMemory(16 * GIB, 5 * GIB, {"7": 2 * GIB, "8": 3 * GIB}),)
+    monitor.gpus = (GpuReading(16 * GIB, 5 * GIB, {"7": 2 * GIB, "8": 3 * GIB}),)
     assert (monitor.used_by(frozenset({1})), monitor.used_by_all()) == (None, 5 * GIB)
     assert (monitor.used_by(frozenset({7})), monitor.used_by_all()) == (2 * GIB, 5 * GIB)
 
@@ -172,8 +172,8 @@ def test_gpu_memory_is_the_programs_own_where_nvml_knows_its_processes():
 def test_a_tensor_is_measured_against_the_cards_that_the_program_uses():
     monitor = GpuMonitor()
     monitor.close()
-    display, silent = GpuMemory(GIB, 0, {}), GpuMemory(None, None, {})
-    monitor.gpus = (display, silent, GpuMemory(16 * GIB, GIB, {"7": GIB}))
+    display, silent = GpuReading(GIB, 0, {}), GpuReading(None, None, {})
+    monitor.gpus = (display, silent, GpuReading(16 * GIB, GIB, {"7": GIB}))
     assert monitor.smallest_card is None
     monitor.used_by(frozenset({7}))
     assert monitor.smallest_card == 16 * GIB

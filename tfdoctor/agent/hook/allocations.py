@@ -20,7 +20,7 @@ _SHARE_OF_TIME = 0.005  # for which more steps are traced, while nothing has sta
 _ENOUGH = 256 << 10
 _DEPTH = 24
 _MOST_TRIES = 3
-_LONGEST = 5.0  # seconds
+_LONGEST = 5.0  # seconds, unless the steps are slow
 
 Stack = Tuple[str, ...]  # the user's lines, innermost first
 
@@ -67,7 +67,8 @@ class Allocations(Subject):
         if mark == "epoch":
             self._wanted_epoch = True
         else:
-            self._trace = _Trace.start()
+            usual_step = (time.monotonic() - self._began) / recorder().steps
+            self._trace = _Trace.start(max(_LONGEST, 10 * _STEPS * usual_step))
             self.in_steps, self._steps = mark if self._trace else None, -1
 
     def step(self) -> None:
@@ -87,7 +88,7 @@ class Allocations(Subject):
         """At the end of an epoch."""
         self.abandon()
         if self._wanted_epoch:
-            self._wanted_epoch, self._trace = False, _Trace.start()
+            self._wanted_epoch, self._trace = False, _Trace.start(_LONGEST)
 
     def callbacks_end(self) -> None:
         self._finish("epoch", 1)
@@ -123,7 +124,7 @@ class _Trace:
         self._level = 0
 
     @classmethod
-    def start(cls) -> "Optional[_Trace]":
+    def start(cls, longest: float) -> "Optional[_Trace]":
         import _tracemalloc
 
         if "tracemalloc" in sys.modules or _tracemalloc.is_tracing():
@@ -132,7 +133,7 @@ class _Trace:
         _running[:] = [trace]
         _start_tracer(_tracemalloc)
         eager_ops.listen(trace._operation_ran)
-        _thread.start_new_thread(trace._stop_later, ())  # in case no further step comes
+        _thread.start_new_thread(trace._stop_later, (longest,))  # in case no further step comes
         return trace
 
     def set_baseline(self) -> None:
@@ -154,8 +155,8 @@ class _Trace:
             eager_ops.stop_listening(self._operation_ran)
             self._tensors = []
 
-    def _stop_later(self) -> None:
-        while self.is_running and time.monotonic() < self.began + _LONGEST:
+    def _stop_later(self, longest: float) -> None:
+        while self.is_running and time.monotonic() < self.began + longest:
             time.sleep(0.2)
         self.stop()
 
@@ -188,7 +189,7 @@ _running: List[_Trace] = []
 def _start_tracer(tracer: Any) -> None:
     """Leaves out Python's raw allocator, which TensorFlow's threads call without the lock.
 
-    Before Python 3.13.2, a thread that is in it while tracing stops crashes the process.
+    A thread that is in it while tracing stops crashes the process, at least in Python 3.11.
     """
     import ctypes
 

@@ -29,7 +29,7 @@ def hook_operations(hook: Hook, module: Any) -> None:
 
 
 def _count_operation(call: Call) -> None:
-    Hook("types").notify(precision.note_operation, call.args[1])
+    Hook("types").notify(precision.note_operation, call.argument(1, "op"))
     state = recorder()
     if not state.steps:
         return

@@ -10,7 +10,7 @@ from collections import deque
 from typing import Any, Deque, Dict, List, Optional, Tuple
 
 from .frames import user_line
-from .patching import Hook
+from .patching import Hook, hide_own_frame
 from .recorder import Subject, recorder
 
 HOOK = Hook("losses")
@@ -29,6 +29,7 @@ class Losses(Subject):
         self._on_host: Optional[bool] = None
         self._streak: Optional[Dict[str, Any]] = None
         self._longest: Dict[str, Any] = {}
+        self.is_known_to_be_finite = False
 
     def note(self, loss: Any) -> None:
         """Of the step that was just counted."""
@@ -41,7 +42,7 @@ class Losses(Subject):
             if self._on_host:
                 self.settle(_value(loss))
             else:
-                _listen_to_reads()
+                _listen_to_reads(self)
 
     def keep(self, first_step: int, results: List[Any]) -> None:
         self._unread.extend(enumerate(results, first_step))
@@ -54,7 +55,8 @@ class Losses(Subject):
         """`latest` is the value of the last loss."""
         unread, step = list(self._unread), recorder().training_steps
         self._unread.clear()
-        if math.isfinite(latest):
+        self.is_known_to_be_finite = math.isfinite(latest)
+        if self.is_known_to_be_finite:
             self._last_finite, self._streak = step, None
             return
         is_new = self._streak is None
@@ -134,17 +136,27 @@ def _value(result: Any) -> float:
     return sum(map(float, array.ravel().tolist()), 0.0)  # NumPy's own sum may print a warning
 
 
-def _listen_to_reads() -> None:
+def _listen_to_reads(losses: Losses) -> None:
     def listening(original: Any) -> Any:
         def read(tensor: Any) -> Any:
-            array = original(tensor)
-            HOOK.notify(_tensor_was_read, (tensor, array))
+            try:
+                array = original(tensor)
+            except BaseException as error:
+                hide_own_frame(error)
+                raise
+            if not losses.is_known_to_be_finite or _may_not_be_finite(array):
+                HOOK.notify(_tensor_was_read, (tensor, array))
             return array
 
         return read
 
     tensors = sys.modules["tensorflow.python.framework.ops"]._EagerTensorBase
     HOOK.replace(tensors, "_numpy", listening)
+
+
+def _may_not_be_finite(array: Any) -> bool:
+    is_number = getattr(array, "shape", None) == () and array.dtype.kind == "f"
+    return is_number and not math.isfinite(array)
 
 
 def _tensor_was_read(event: Any) -> None:

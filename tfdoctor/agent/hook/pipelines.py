@@ -2,13 +2,14 @@
 
 import contextlib
 import functools
+import sys
 import threading
 import weakref
 from time import monotonic
 from typing import Any, Dict, List, MutableMapping, Optional, Tuple
 
 from .eager_ops import thread_time
-from .frames import user_line
+from .frames import place, user_frames, user_line
 from .patching import Call, Hook, hide_own_frame
 from .precision import tally
 from .recorder import Subject, recorder
@@ -88,6 +89,7 @@ class Pipelines(Subject):
         self.stages: Dict[Tuple[str, Optional[str]], Stage] = {}
         self.of_dataset: MutableMapping[Any, List[Stage]] = weakref.WeakKeyDictionary()
         self.of_sequence: Dict[int, Meter] = {}
+        self.made_at: Dict[str, str] = {}  # the first PyDataset of each class
         self.of_fit: List[Stage] = []
 
     def stage(self, kind: str, line: Optional[str]) -> Stage:
@@ -128,6 +130,20 @@ def hook_python_functions(hook: Hook, module: Any) -> None:
 
     hook.observe(module.FuncRegistry, "insert", after=_function_registered)
     hook.replace(module.FuncRegistry, "__call__", timed)
+
+
+def hook_sequences(hook: Hook, module: Any) -> None:
+    """In Keras 3 the number of workers is set where a PyDataset is made."""
+
+    def made(call: Call) -> None:
+        frames = (
+            each for each in user_frames(sys._getframe()) if each.f_code.co_name != "__init__"
+        )
+        made_at, frame = recorder().subject(Pipelines).made_at, next(frames, None)
+        if frame and len(made_at) < _MOST_STAGES:
+            made_at.setdefault(type(call.args[0]).__name__, place(frame))
+
+    hook.observe(module.PyDataset, "__init__", after=made)
 
 
 def note_sources(method: str, arguments: Dict[str, Any], call: Call) -> None:
@@ -180,7 +196,10 @@ def _sequence_stage(sequence: Any) -> Stage:
     """Keras wraps it in a generator, whose time is measured as a part of the same stage."""
     state = recorder().subject(Pipelines)
     stage = state.stage("from_generator", recorder().keras_line)
-    stage.facts.update(kind="sequence", name=type(sequence).__name__)
+    name = type(sequence).__name__
+    stage.facts.update(
+        kind="sequence", name=name, line=state.made_at.get(name, stage.facts["line"])
+    )
     state.of_sequence[id(sequence)] = stage.meters.setdefault(-1 - len(state.of_sequence), Meter())
     Hook("sequences").observe(type(sequence), "__getitem__", _batch_begins, _batch_ends)
     return stage

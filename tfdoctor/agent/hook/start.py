@@ -89,6 +89,9 @@ def _watch_time(when: Callable[..., None]) -> None:
     when("iterators", steps.hook_iterators, _TF + "data.ops.iterator_ops")
     when("results", steps.hook_results, _TF + "framework.ops")
     when("datasets", pipelines.hook_datasets, _TF + "data.ops.dataset_ops")
+    when(
+        "sequences", pipelines.hook_sequences, "keras.src.trainers.data_adapters.py_dataset_adapter"
+    )
     when("loaders", pipelines.hook_python_functions, _TF + "ops.script_ops")
     when(
         "optimizers",

@@ -7,7 +7,7 @@ from _thread import get_ident
 from time import monotonic
 from typing import Any, Callable, List, Optional, Set
 
-_SECONDS = 0.05  # between two steps that get the hook's full attention
+_SECONDS = 0.1  # between two steps that get the hook's full attention
 _LONGEST = 64
 
 

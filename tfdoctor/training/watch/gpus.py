@@ -19,8 +19,8 @@ class GpuReading:
 
     total: int | None = None
     used: int | None = None
-    utilisation: int | None = None  # percent
     by_process: dict[str, int] = field(default_factory=dict)
+    utilisation: int | None = None  # percent
 
 
 class GpuMonitor:

@@ -1,0 +1,51 @@
+"""Tracing allocations must be safe for the program, whatever else that does."""
+
+from tests.training.watch.support import watch
+
+START = """
+import sys, time, types
+sys.modules["tensorflow.python.pywrap_tfe"] = types.SimpleNamespace(
+    TFE_Py_FastPathExecute=print, TFE_Py_Execute=print
+)
+start_trace = sys.modules["_tfdoctor_hook.hook.allocations"]._Trace.start
+"""
+
+
+def test_threads_that_allocate_without_pythons_lock_survive_the_end_of_a_trace(tmp_path):
+    source = """
+        import lzma, threading
+
+        def unpack(packed=lzma.compress(b"x", preset=0)):
+            while True:
+                lzma.decompress(packed)
+
+        for _ in range(4):
+            threading.Thread(target=unpack, daemon=True).start()
+        for _ in range(100):
+            trace = start_trace(5)
+            time.sleep(0.01)
+            trace.stop()
+            time.sleep(0.002)
+    """
+    assert watch(tmp_path, START, source).done.returncode == 0
+
+
+def test_the_programs_own_tracing_takes_over_and_is_left_alone(tmp_path):
+    source = """
+        trace = start_trace(5)
+        import tracemalloc
+        tracemalloc.start(3)
+        trace.finish()
+        print(tracemalloc.is_tracing(), tracemalloc.get_traceback_limit(), start_trace(5))
+    """
+    assert watch(tmp_path, START, source).done.stdout == "True 3 None\n"
+
+
+def test_a_forked_child_is_not_traced(tmp_path):
+    source = """
+        import _tracemalloc, os
+        start_trace(5)
+        print(_tracemalloc.is_tracing(), flush=True)
+        os.wait() if os.fork() else print(_tracemalloc.is_tracing())
+    """
+    assert watch(tmp_path, START, source).done.stdout == "True\nFalse\n"

@@ -1,0 +1,72 @@
+"""From the line where something was seen to the line that the user should change."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from tfdoctor.agent.hook.frames import is_users
+from tfdoctor.training.watch.source import keeping_line, step_function
+
+
+def places(folder, source, mark):
+    path = folder / "train.py"
+    path.write_text(source)
+    return [f"{path}:{n}" for n, line in enumerate(source.splitlines(), 1) if mark in line]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "kept.append(model(x))  # made, keeps",
+        "out = model(x)  # made\nmeans.append(out.mean())\nkept.append(out[0])  # keeps",
+        "out = model(x)  # made\nrow = out.reshape(-1)[:2]\nkept[key] = {'row': row}  # keeps",
+        "out, _ = model(x)  # made\nif out.any():\n    kept += [out]  # keeps",
+        "for batch in data:  # made\n    kept.append(batch)  # keeps",
+        "def f():\n    out = model(x)  # made\n    return out[0]\nkept.append(f())  # made, keeps",
+        "out = tf.add(a, b)  # made\nkept.append(out)  # keeps",
+        "out = model(x)  # made\nkept.append(out.copy())",
+        "out = model(x)  # made\ndef other(out):\n    kept.append(out)",
+        "def f():\n    self.out = model(x)  # made\nkept.append(f())  # made",
+        "out = model(x  # made",
+    ],
+)
+def test_a_value_is_followed_to_the_line_that_keeps_it(tmp_path, source):
+    expected = next(iter(places(tmp_path, source, "keeps")), None)
+    assert keeping_line(places(tmp_path, source, "made")) == expected
+
+
+def test_a_step_is_a_function_that_does_not_hold_the_loop(tmp_path):
+    source = (
+        "def step():\n    tape.gradient()\ndef main():\n    for _ in x:\n        tape.gradient()"
+    )
+    in_step, in_loop = places(tmp_path, source, "gradient")
+    assert step_function(in_step) == ("step", f"{tmp_path}/train.py:1")
+    assert step_function(in_loop) is None
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_line_of_any_file_gives_a_line_of_that_file_or_none(tmp_path, seed):
+    dice = random.Random(seed)
+    lines = Path(random.__file__).read_bytes().splitlines(keepends=True)
+    lines.insert(dice.randrange(len(lines)), dice.choice([b"", b"", b"\0", b"\xff(", b"\n"]))
+    path = tmp_path / "train.py"
+    path.write_bytes(b"".join(lines))
+    for number in dice.sample(range(len(lines) + 50), 10):
+        found = keeping_line([f"{path}:{number}"])
+        assert found is None or number <= int(found.removeprefix(f"{path}:")) <= len(lines)
+
+
+@pytest.mark.parametrize(
+    ("inside", "expected"),
+    [
+        ("ReLERNN/helpers.py", True),
+        ("keras_retinanet/bin/train.py", True),
+        ("sixpack.py", True),
+        ("six.py", False),
+        ("keras/src/trainers/trainer.py", False),
+        ("h5py/_hl/files.py", False),
+    ],
+)
+def test_an_installed_package_is_the_users_unless_the_framework_needs_it(inside, expected):
+    assert is_users(f"/env/lib/python3.11/site-packages/{inside}") == expected
