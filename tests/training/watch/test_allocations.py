@@ -13,7 +13,7 @@ start_trace = sys.modules["_tfdoctor_hook.hook.allocations"]._Trace.start
 
 def test_threads_that_allocate_without_pythons_lock_survive_the_end_of_a_trace(tmp_path):
     source = """
-        import lzma, threading
+        import _tracemalloc, lzma, threading
 
         def unpack(packed=lzma.compress(b"x", preset=0)):
             while True:
@@ -26,6 +26,8 @@ def test_threads_that_allocate_without_pythons_lock_survive_the_end_of_a_trace(t
             time.sleep(0.01)
             trace.stop()
             time.sleep(0.002)
+        while _tracemalloc.is_tracing():
+            time.sleep(0.01)
     """
     assert watch(tmp_path, START, source).done.returncode == 0
 

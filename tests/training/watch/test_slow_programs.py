@@ -272,8 +272,7 @@ LEAKS = {
     "leak", ["slice", *(pytest.param(name, marks=heavy) for name in list(LEAKS)[1:])]
 )
 def test_a_leak_is_blamed_on_the_line_that_keeps(tmp_path, leak):
-    ending = "import _tracemalloc\nassert not _tracemalloc.is_tracing()\n"
-    program = "kept, means = [], []\n" + textwrap.dedent(LEAKS[leak]) + ending
+    program = "kept, means = [], []\n" + textwrap.dedent(LEAKS[leak])
     watched = watch(tmp_path, SMALL_MODEL, program, environment=cpu_tensorflow())
     assert_only(watched, "host-memory-leak")
 

@@ -11,6 +11,7 @@ from . import eager_ops
 from .frames import is_users, place, user_frames
 from .patching import Hook
 from .recorder import Subject, recorder
+from .tracer import tracer
 
 HOOK = Hook("allocations")
 _LEAST_GROWTH = 8 << 20
@@ -18,7 +19,7 @@ _RISES = 3  # in a row, which a single load does not make
 _STEPS = 3
 _SHARE_OF_TIME = 0.005  # for which more steps are traced, while nothing has stayed
 _ENOUGH = 256 << 10
-_DEPTH = 24
+_HERE = os.path.dirname(__file__)
 _MOST_TRIES = 3
 _LONGEST = 5.0  # seconds, unless the steps are slow
 
@@ -115,23 +116,19 @@ class Allocations(Subject):
 class _Trace:
     """tracemalloc sees Python's objects and NumPy's arrays. Tensors are followed beside it."""
 
-    def __init__(self, tracer: Any) -> None:
+    def __init__(self, module: Any) -> None:
         self.began = time.monotonic()
         self.is_running = True
-        self._tracer = tracer
+        self._tracer = module
         self._tensors: List[Tuple[Any, int, Stack]] = []
         self._baseline: Dict[Stack, int] = {}
         self._level = 0
 
     @classmethod
     def start(cls, longest: float) -> "Optional[_Trace]":
-        import _tracemalloc
-
-        if "tracemalloc" in sys.modules or _tracemalloc.is_tracing():
-            return None  # the program may want it for itself
-        trace = cls(_tracemalloc)
-        _running[:] = [trace]
-        _start_tracer(_tracemalloc)
+        if not tracer.turn_on():
+            return None
+        trace = cls(tracer.module)
         eager_ops.listen(trace._operation_ran)
         _thread.start_new_thread(trace._stop_later, (longest,))  # in case no further step comes
         return trace
@@ -144,14 +141,14 @@ class _Trace:
         return int(self._tracer.get_traced_memory()[0]) + tensors - self._level
 
     def finish(self) -> Dict[Stack, int]:
-        alive = self._alive() if self.is_running else {}
+        alive = self._alive() if self.is_running and tracer.module else {}
         self.stop()
         return {stack: size - self._baseline.get(stack, 0) for stack, size in alive.items()}
 
     def stop(self) -> None:
         if self.is_running:
             self.is_running = False
-            self._tracer.stop()
+            tracer.turn_off()
             eager_ops.stop_listening(self._operation_ran)
             self._tensors = []
 
@@ -180,32 +177,3 @@ class _Trace:
                 stack = tuple(map(place, user_frames(sys._getframe())))
                 size = tensor._num_elements() * tensor.dtype.size
                 self._tensors.append((weakref.ref(tensor), size, stack))
-
-
-_HERE = os.path.dirname(__file__)
-_running: List[_Trace] = []
-
-
-def _start_tracer(tracer: Any) -> None:
-    """Leaves out Python's raw allocator, which TensorFlow's threads call without the lock.
-
-    A thread that is in it while tracing stops crashes the process, at least in Python 3.11.
-    """
-    import ctypes
-
-    raw_domain, allocator = 0, (ctypes.c_void_p * 5)()
-    read, write = ctypes.pythonapi["PyMem_GetAllocator"], ctypes.pythonapi["PyMem_SetAllocator"]
-    read(raw_domain, allocator)
-    start = getattr(tracer.start, "__wrapped__", tracer.start)
-    HOOK.observe(tracer, "start", before=lambda _: stop_tracing())  # the program's own comes first
-    start(_DEPTH)
-    write(raw_domain, allocator)
-
-
-def stop_tracing() -> None:
-    for trace in _running:
-        trace.stop()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=stop_tracing)
