@@ -78,13 +78,19 @@ model.compile("adam", "mse")
 x, y = np.random.rand(3200, 28, 28, 1).astype("float32"), np.ones((3200, 10), "float32")
 repeat(lambda: model.fit(x, y, epochs=3, validation_split=0.1, verbose=0))
 """,
-    "fit, 1 ms steps": """
+    "small-fit": """
 model = tf.keras.Sequential([tf.keras.Input((16,)), layers.Dense(32, "relu"), layers.Dense(1)])
 model.compile("adam", "mse")
 x = np.random.rand(32000, 16).astype("float32")
 repeat(lambda: model.fit(x, x[:, 0], epochs=2, verbose=0))
 """,
-    "loop, 1 ms steps": """
+    "small-batches": """
+model = tf.keras.Sequential([tf.keras.Input((16,)), layers.Dense(32, "relu"), layers.Dense(1)])
+model.compile("adam", "mse")
+x = np.random.rand(32, 16).astype("float32")
+repeat(lambda: [model.train_on_batch(x, x[:, 0]) for _ in range(100)])
+""",
+    "small-loop": """
 model = tf.keras.Sequential([tf.keras.Input((64,)), layers.Dense(256, "relu"), layers.Dense(1)])
 optimizer = tf.keras.optimizers.Adam()
 data = tf.data.Dataset.from_tensors(tf.ones((128, 64))).repeat(1000)
@@ -124,11 +130,12 @@ def main() -> None:
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("--python", required=True)
     parser.add_argument("--seconds", type=float, default=60, help="of CPU time, for each program")
+    parser.add_argument("--only", choices=PROGRAMS)
     options = parser.parse_args()
     shares = []
-    for name, source in PROGRAMS.items():
+    for name in [options.only] if options.only else PROGRAMS:
         with tempfile.TemporaryDirectory() as folder:
-            run = measure(options.python, source, options.seconds, Path(folder))
+            run = measure(options.python, PROGRAMS[name], options.seconds, Path(folder))
         # A busy machine stretches the wall time, which must not flatter the result.
         length = min(run["wall"], run["cpu"])
         shares.append((run["hook"] + run["watcher"]) / length)

@@ -24,7 +24,7 @@ import time
 import numpy as np
 import tensorflow as tf
 
-began = time.perf_counter()
+began, cpu = time.perf_counter(), time.process_time()
 layers = tf.keras.layers
 
 def dense_model(**options):
@@ -42,7 +42,7 @@ def fit_convolutions(epochs):
 
 x, y = np.random.rand(1280, 20).astype("float32"), np.ones((1280, 1), "float32")
 """
-END = "\nprint(time.perf_counter() - began)\n"
+END = "\nprint(time.perf_counter() - began, time.process_time() - cpu)\n"
 
 
 class Case(NamedTuple):
@@ -94,7 +94,7 @@ CASES = {
             return tf.reshape(tf.image.resize(tf.io.decode_png(file, 1), (4, 5)), [20]), [1.0]
 
         data = tf.data.Dataset.from_tensors(picture).repeat(320).map(decode).batch(32)
-        dense_model().fit(data, epochs=8, verbose=0)
+        dense_model().fit(data, epochs=16, verbose=0)
         """,
         "map(decode)",
         "map(decode).cache()",
@@ -147,21 +147,23 @@ CASES = {
 }
 
 
-def measure(case: Case, python: str, rounds: int, folder: Path) -> tuple[float | None, float]:
-    """The predicted saving, if there was a finding, and the real one."""
+def measure(
+    case: Case, python: str, rounds: int, folder: Path
+) -> tuple[float | None, float, float]:
+    """The predicted saving, if there was a finding, and the real one in wall and CPU time."""
     slow, cured, report = folder / "slow.py", folder / "cured.py", folder / "report.json"
     program = dedent(case.program)
     slow.write_text(START + program + END)
     cured.write_text(START + program.replace(case.fault, case.cure) + END)
     seconds([TFDOCTOR, "run", "--format", "json", "-o", report, "--", python, slow])
     predicted = json.loads(report.read_text())["run"]["savings"].get(case.finding)
-    times = [(seconds([python, slow]), seconds([python, cured])) for _ in range(rounds)]
-    before, after = map(min, zip(*times, strict=True))
-    return predicted, before - after
+    times = [(*seconds([python, slow]), *seconds([python, cured])) for _ in range(rounds)]
+    wall, cpu, cured_wall, cured_cpu = map(min, zip(*times, strict=True))
+    return predicted, wall - cured_wall, cpu - cured_cpu
 
 
-def seconds(command: list[str | Path]) -> float:
-    return float(subprocess.run(command, capture_output=True, check=True).stdout)
+def seconds(command: list[str | Path]) -> list[float]:
+    return list(map(float, subprocess.check_output(command, stderr=subprocess.DEVNULL).split()))
 
 
 def main() -> None:
@@ -176,11 +178,14 @@ def main() -> None:
     misses = 0
     for name in options.cases or CASES:
         with tempfile.TemporaryDirectory() as folder:
-            predicted, real = measure(CASES[name], options.python, options.rounds, Path(folder))
+            predicted, real, cpu = measure(
+                CASES[name], options.python, options.rounds, Path(folder)
+            )
         is_near = predicted is not None and real / AIM <= predicted <= real * AIM
         misses += not is_near
         said = "no finding" if predicted is None else f"predicted {predicted:.1f} s"
-        print(f"{name:12} {said}, real {real:.1f} s{'' if is_near else ': missed'}", flush=True)
+        seen = f"real {real:.1f} s ({cpu:.1f} s of CPU time)"
+        print(f"{name:12} {said}, {seen}{'' if is_near else ': missed'}", flush=True)
     sys.exit(bool(misses))
 
 

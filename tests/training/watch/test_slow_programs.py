@@ -213,6 +213,19 @@ def test_keras_loss_is_followed_to_the_step_at_which_it_fails(tmp_path, environm
     assert watched.finding("non-finite-loss")["summary"] == "The loss became NaN at step 212"
 
 
+@heavy
+def test_every_call_of_train_on_batch_is_counted_however_fast_they_come(tmp_path):
+    program = """
+        model = new_model()
+        for count in range(1, 301):
+            model.train_on_batch(x + (np.nan if count == 222 else 0), y)  # guilty
+    """
+    watched = watch(tmp_path, SMALL_MODEL, program, environment=cpu_tensorflow())
+    assert_only(watched, "non-finite-loss")
+    assert watched.report["run"]["steps"] == 300
+    assert "at step 222" in watched.words("non-finite-loss")
+
+
 @pytest.mark.parametrize("reads", [True, pytest.param(False, marks=heavy)])
 def test_a_loss_on_a_device_is_looked_at_only_after_the_program_has_read_it(tmp_path, reads):
     program = f"""

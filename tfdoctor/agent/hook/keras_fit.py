@@ -12,12 +12,13 @@ from .frames import is_users, user_line
 from .models import Models
 from .patching import Call, Hook, hide_own_frame
 from .recorder import Subject, recorder
-from .steps import begin_stride, count_step
+from .steps import begin_stride, count_step, let_repeat, observe_repeated_step
 from .stopwatch import CALLBACKS, COMPUTE, PYTHON, stopwatch
 from .stride import stride
 
 _FITS = ("fit", "fit_generator")
 _ONE_STEP = ("evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
+_REPEATED = ("train_on_batch", "predict_on_batch")
 # Versions end a training batch through different methods, which may call each other.
 _BATCH_ENDS = ("on_train_batch_end", "_call_batch_hook", "on_batch_end")
 _AT_EACH_STEP = {
@@ -49,8 +50,11 @@ def hook_models(hook: Hook, module: Any) -> None:
     for name in (*_FITS, *_ONE_STEP, "compile"):
         if hasattr(model, name):
             begins = functools.partial(_call_begins, name, getattr(model, name))
-            phase = PYTHON if name == "compile" else COMPUTE
-            hook.observe(model, name, begins, functools.partial(_call_ends, name), phase)
+            ends = functools.partial(_call_ends, name)
+            if name in _REPEATED:
+                observe_repeated_step(hook, model, name, begins, ends)
+            else:
+                hook.observe(model, name, begins, ends, PYTHON if name == "compile" else COMPUTE)
 
 
 def hook_callbacks(hook: Hook, module: Any) -> None:
@@ -106,6 +110,8 @@ def _call_ends(name: str, call: Call) -> None:
     batches.HOOK.notify(batches.own_batch_ends, call)
     if name in _ONE_STEP and not call.error:
         count_step(name == "train_on_batch", 1, call.result)
+        if name in _REPEATED and not state.has_other_types:
+            let_repeat(name, call, name == "train_on_batch", call.result)
     elif name in _FITS:
         state.subject(Models).end_fit()
         ALLOCATIONS.notify(Allocations.abandon, state.subject(Allocations))
@@ -180,9 +186,7 @@ def _counting_batches(hook: Hook, name: str, original: Any) -> Any:
     def batch_ends(*args: Any, **kwargs: Any) -> Any:
         is_training = name != "_call_batch_hook" or args[1:3] == ("train", "end")
         if is_training and stride.left and stride.batch_end == name:
-            stride.left -= 1
-            logs = args[position] if len(args) > position else kwargs.get("logs")
-            stride.results.append(logs if stride.keeps_results else None)
+            stride.let_pass(args[position] if len(args) > position else kwargs.get("logs"))
         elif is_training and not (stride.left and stride.batch_end):
             hook.notify(listener, Call(args, kwargs))
         previous = stopwatch.enter(CALLBACKS)

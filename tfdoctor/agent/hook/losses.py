@@ -110,9 +110,13 @@ def is_small(result: Any) -> bool:
     """Whether all that a step gives may be kept for a while."""
     items = result.values() if isinstance(result, dict) else result
     return loss_in(result) is not None and all(
-        isinstance(item, (int, float)) or (is_eager_tensor(item) and item._num_elements() == 1)
+        item._num_elements() == 1 if is_eager_tensor(item) else _is_number(item)
         for item in (items if isinstance(result, (dict, list, tuple)) else (result,))
     )
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, (int, float)) or getattr(value, "shape", None) == ()
 
 
 def is_on_host(loss: Any) -> bool:

@@ -66,9 +66,9 @@ class Recorder:
             found = self._subjects[kind] = kind()
         return found
 
-    def count(self, training: bool, count: int) -> None:
+    def count(self, training: bool, count: int, in_keras: bool) -> None:
         self.steps += count
-        self.rounds += 0 if self.keras_depth else count
+        self.rounds += 0 if in_keras else count
         if training:
             self.training_steps += count
             self._steps_since_training = 0
@@ -79,7 +79,7 @@ class Recorder:
         """The mark of the message, if one was due."""
         if not (self.training_steps if training else self.steps):
             self._clock_due = 0.0  # start-up ends here
-        self.count(training, count)
+        self.count(training, count, bool(self.keras_depth))
         if training:
             mark, due = "step", self._is_due("training", self.training_steps)
         elif self.training_steps:
@@ -178,6 +178,11 @@ def recorder() -> Recorder:
         stride.restart()
     if stride.results:
         stride.count_passed()
+    return _current
+
+
+def recorder_as_it_is() -> Recorder:
+    """Without counting the steps that have passed, which a step that passes has no time for."""
     return _current
 
 

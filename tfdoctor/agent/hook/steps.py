@@ -9,8 +9,8 @@ from .allocations import Allocations
 from .dispatch import Dispatch
 from .models import Models
 from .own_loaders import OwnLoaders
-from .patching import Call, Hook
-from .recorder import recorder
+from .patching import Call, Hook, Listener, hide_own_frame
+from .recorder import recorder, recorder_as_it_is
 from .stopwatch import COMPUTE, INPUT, PYTHON, stopwatch
 from .stride import stride
 
@@ -59,15 +59,56 @@ def count_own_step(training: bool, result: Any = None) -> bool:
 def begin_stride(training: bool, result: Any, also: Callable[[int], object] = int) -> None:
     """The next steps are like the one just counted. `also` is told how many have passed."""
     state = recorder()
+    in_keras = bool(state.keras_depth)
 
     def count(results: List[Any]) -> None:
         if training and stride.keeps_results:
             state.subject(losses.Losses).keep(state.training_steps + 1, results)
-        state.count(training, len(results))
+        state.count(training, len(results), in_keras)
         also(len(results))
 
     if not state.subject(Allocations).in_steps:
         stride.begin(state.steps, count, training and losses.is_small(result))
+
+
+def observe_repeated_step(
+    hook: Hook, owner: Any, name: str, before: Optional[Listener], after: Listener
+) -> None:
+    """A method that is one step. After `let_repeat`, its next calls are only timed and counted."""
+
+    def with_a_short_way(original: Any) -> Any:
+        observed = hook.observing(original, before, after, COMPUTE)
+
+        def step(*args: Any, **kwargs: Any) -> Any:
+            repeats = stride.left and stride.method == (name, id(args[0]))
+            previous = stopwatch.enter(COMPUTE) if repeats else None
+            state = recorder_as_it_is()
+            if previous is not None:  # nothing inside it is a step of its own
+                state.keras_depth += 1
+                stride.ignores_calls = True
+            try:
+                result = (observed if previous is None else original)(*args, **kwargs)
+                if previous is not None:
+                    stride.let_pass(result)
+                return result
+            except BaseException as error:
+                hide_own_frame(error)
+                raise
+            finally:
+                if previous is not None:
+                    state.keras_depth -= 1
+                    stride.ignores_calls = False
+                    stopwatch.switch(previous)
+
+        return step
+
+    hook.replace(owner, name, with_a_short_way)
+
+
+def let_repeat(name: str, call: Call, training: bool, result: Any = None) -> None:
+    stride.batch_end, stride.functions = None, set()
+    begin_stride(training, result)
+    stride.method = (name, id(call.args[0]))
 
 
 def a_tape_records() -> bool:
@@ -76,10 +117,11 @@ def a_tape_records() -> bool:
 
 def hook_sessions(hook: Hook, module: Any) -> None:
     def ran(call: Call) -> None:
-        count_own_step(_graph_has_gradients)
+        if count_own_step(_graph_has_gradients):
+            let_repeat("run", call, _graph_has_gradients)
 
     hook.observe(module.BaseSession, "__init__", after=_session_opened)
-    hook.observe(module.BaseSession, "run", after=ran, phase=COMPUTE)
+    observe_repeated_step(hook, module.BaseSession, "run", None, ran)
 
 
 def hook_symbolic_gradients(hook: Hook, module: Any) -> None:

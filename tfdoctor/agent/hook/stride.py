@@ -5,7 +5,7 @@ A step empties the CPU's caches, so each function that the hook calls costs some
 
 from _thread import get_ident
 from time import monotonic
-from typing import Any, Callable, List, Optional, Set
+from typing import Any, Callable, List, Optional, Set, Tuple
 
 _SECONDS = 0.1  # between two steps that get the hook's full attention
 _LONGEST = 64
@@ -21,6 +21,7 @@ class Stride:
         self.keeps_results = False
         self.functions: Set[int] = set()  # the ids of the tf.functions whose calls may pass
         self.batch_end: Optional[str] = None  # or the method of Keras's callbacks that may
+        self.method: Optional[Tuple[str, int]] = None  # or another method, and its object's id
         self.ignores_calls = False  # of any tf.function, because Keras counts the steps
         self.calling = False  # such a call, or one that passes, is under way
         self.passed = 0
@@ -33,8 +34,12 @@ class Stride:
         now, (steps_before, before) = monotonic(), self._last
         rate = (steps - steps_before) / max(now - before, 1e-6)
         self._last, self._thread = (steps, now), get_ident()
-        self._count, self.keeps_results = count, keeps_results
+        self._count, self.keeps_results, self.method = count, keeps_results, None
         self.left = min(int(rate * _SECONDS), steps // 8, _LONGEST)
+
+    def let_pass(self, result: Any) -> None:
+        self.left = self.left and self.left - 1
+        self.results.append(result if self.keeps_results else None)
 
     def count_passed(self, from_any_thread: bool = False) -> None:
         if from_any_thread or get_ident() == self._thread:

@@ -71,8 +71,7 @@ def hook_calls(hook: Hook, module: Any) -> None:
                 elif passes:
                     stride.calling = False
                     if is_step and stride.left and not failure:
-                        stride.left -= 1
-                        stride.results.append(result if stride.keeps_results else None)
+                        stride.let_pass(result)
                 if previous is not None:
                     stopwatch.switch(previous)
 
