@@ -147,10 +147,8 @@ CASES = {
 }
 
 
-def measure(
-    case: Case, python: str, rounds: int, folder: Path
-) -> tuple[float | None, float, float]:
-    """The predicted saving, if there was a finding, and the real one in wall and CPU time."""
+def measure(case: Case, python: str, rounds: int, folder: Path) -> tuple[float | None, float]:
+    """The predicted saving, if there was a finding, and the real one."""
     slow, cured, report = folder / "slow.py", folder / "cured.py", folder / "report.json"
     program = dedent(case.program)
     slow.write_text(START + program + END)
@@ -159,7 +157,9 @@ def measure(
     predicted = json.loads(report.read_text())["run"]["savings"].get(case.finding)
     times = [(*seconds([python, slow]), *seconds([python, cured])) for _ in range(rounds)]
     wall, cpu, cured_wall, cured_cpu = map(min, zip(*times, strict=True))
-    return predicted, wall - cured_wall, cpu - cured_cpu
+    saved = wall - cured_wall
+    # A program that never sleeps saves more wall time than CPU time only on a busy machine.
+    return predicted, saved if "sleep(" in program else min(saved, cpu - cured_cpu)
 
 
 def seconds(command: list[str | Path]) -> list[float]:
@@ -178,14 +178,11 @@ def main() -> None:
     misses = 0
     for name in options.cases or CASES:
         with tempfile.TemporaryDirectory() as folder:
-            predicted, real, cpu = measure(
-                CASES[name], options.python, options.rounds, Path(folder)
-            )
+            predicted, real = measure(CASES[name], options.python, options.rounds, Path(folder))
         is_near = predicted is not None and real / AIM <= predicted <= real * AIM
         misses += not is_near
         said = "no finding" if predicted is None else f"predicted {predicted:.1f} s"
-        seen = f"real {real:.1f} s ({cpu:.1f} s of CPU time)"
-        print(f"{name:12} {said}, {seen}{'' if is_near else ': missed'}", flush=True)
+        print(f"{name:12} {said}, real {real:.1f} s{'' if is_near else ': missed'}", flush=True)
     sys.exit(bool(misses))
 
 

@@ -297,7 +297,7 @@ def test_watching_changes_neither_random_numbers_nor_weights(tmp_path):
         data = tf.data.Dataset.from_tensor_slices((x + 1, y)).shuffle(64).batch(4)
         data = data.map(lambda rows, targets: (rows + tf.random.normal([16]) / 9, targets))
         model, kept = new_model(), []
-        leak = lambda *_: kept.append(np.ones(1 << 17))
+        leak = lambda *_, **__: kept.append(np.ones(1 << 17))
         keep = tf.keras.callbacks.LambdaCallback(on_train_batch_end=leak)
         model.fit(data, epochs=4, callbacks=[keep], verbose=0)
         print(model.get_weights()[0].tobytes().hex(), np.random.rand(), float(tf.random.normal([])))

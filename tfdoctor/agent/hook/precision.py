@@ -48,6 +48,7 @@ class Precision(Subject):
         self.functions: MutableMapping[Any, Tuple[float, Dict[Work, float]]]
         self.functions = weakref.WeakKeyDictionary()
         self.seconds: Dict[Work, float] = {}
+        self.last_call: Dict[Work, float] = {}
         self.eager_seconds: Dict[Work, float] = {}
         self.eager_steps: Dict[int, None] = {}
         self.step_share: Dict[Work, float] = {}  # of the arithmetic in the last training step
@@ -56,9 +57,10 @@ class Precision(Subject):
         overhead, shares = self.functions.get(function, (0.0, {}))
         self.step_share = shares if is_training else self.step_share
         calls, stride.passed = 1 + stride.passed, 0  # it stands for those that were not timed
-        kernels = max(cpu_seconds - overhead, 0) * calls
-        for work, share in shares.items():
-            self.seconds[work] = self.seconds.get(work, 0) + kernels * share
+        kernels = max(cpu_seconds - overhead, 0)
+        self.last_call = {work: kernels * share for work, share in shares.items()}
+        for work, seconds in self.last_call.items():
+            self.seconds[work] = self.seconds.get(work, 0) + seconds * calls
 
     def summary(self) -> Any:
         return [
@@ -67,7 +69,8 @@ class Precision(Subject):
                 "kind": kind,
                 "line": _chosen_at.get(dtype),
                 "share": self.step_share.get((dtype, kind), 0),
-                "cpu": self.seconds.get((dtype, kind), 0),
+                "cpu": self.seconds.get((dtype, kind), 0)
+                + self.last_call.get((dtype, kind), 0) * stride.passed,
                 "eager_step": self.eager_seconds.get((dtype, kind), 0)
                 / max(len(self.eager_steps), 1),
             }

@@ -4,11 +4,12 @@ A step empties the CPU's caches, so each function that the hook calls costs some
 """
 
 from _thread import get_ident
-from time import monotonic
+from time import monotonic, process_time
 from typing import Any, Callable, List, Optional, Set, Tuple
 
 _SECONDS = 0.1  # between two steps that get the hook's full attention
-_LONGEST = 64
+_LONGEST = 100
+_MOST_STRETCH = 5
 
 
 class Stride:
@@ -27,13 +28,15 @@ class Stride:
         self.passed = 0
         self._count: Callable[[List[Any]], None] = list.clear
         self._thread = 0
-        self._last = (0, 0.0)
+        self._last = (0, 0.0, 0.0)
 
     def begin(self, steps: int, count: Callable[[List[Any]], None], keeps_results: bool) -> None:
         """After step number `steps`. Early strides are short, so that a short run has a curve."""
-        now, (steps_before, before) = monotonic(), self._last
-        rate = (steps - steps_before) / max(now - before, 1e-6)
-        self._last, self._thread = (steps, now), get_ident()
+        now = (steps, monotonic(), process_time())
+        done, wall, cpu = (later - earlier for later, earlier in zip(now, self._last))
+        # Steps that are slow only because the machine is busy have no more CPU time to spare.
+        rate = done / max(min(wall, cpu), wall / _MOST_STRETCH, 1e-6)
+        self._last, self._thread = now, get_ident()
         self._count, self.keeps_results, self.method = count, keeps_results, None
         self.left = min(int(rate * _SECONDS), steps // 8, _LONGEST)
 
