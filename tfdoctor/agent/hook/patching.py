@@ -2,7 +2,11 @@
 
 import functools
 import sys
-from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple, TypeVar
+
+from .stopwatch import PYTHON, stopwatch
+
+T = TypeVar("T")
 
 installed: Set[str] = set()
 turned_off: Dict[str, str] = {}  # hook: the reason
@@ -36,35 +40,67 @@ class Hook(NamedTuple):
         attribute: str,
         before: Optional[Listener] = None,
         after: Optional[Listener] = None,
+        phase: int = PYTHON,
+        when: Optional[Callable[[Tuple[Any, ...]], bool]] = None,
     ) -> None:
-        original = getattr(owner, attribute)
-        if getattr(original, "_tfdoctor_hook", None) == self.name:
-            return  # inherited, or exported by two modules
+        """The call's time goes to `phase`. `when` spares most calls of a hot function the rest."""
+        self.replace(
+            owner, attribute, lambda inner: self.observing(inner, before, after, phase, when)
+        )
+
+    def observing(
+        self,
+        original: Any,
+        before: Optional[Listener],
+        after: Optional[Listener],
+        phase: int,
+        when: Optional[Callable[[Tuple[Any, ...]], bool]] = None,
+    ) -> Any:
         notify = self.notify
 
-        @functools.wraps(original)
         def observed(*args: Any, **kwargs: Any) -> Any:
-            call = Call(args, kwargs)
-            if before:
+            call = Call(args, kwargs) if not when or when(args) else None
+            if call and before:
                 notify(before, call)
+                args = call.args
+            previous = stopwatch.enter(phase) if phase else None
             try:
-                call.result = original(*call.args, **kwargs)
-                return call.result
+                result = original(*args, **kwargs)
+                if call:
+                    call.result = result
+                return result
             except BaseException as error:
-                call.error = type(error)
-                if error.__traceback__:  # from Python 3.11 this keeps us out of tracebacks
-                    error.with_traceback(error.__traceback__.tb_next)
+                if call:
+                    call.error = type(error)
+                hide_own_frame(error)
                 raise
             finally:
-                if after:
+                if call and after:
                     notify(after, call)
+                if previous is not None:
+                    stopwatch.switch(previous)
 
-        observed.__annotations__ = getattr(original, "__annotations__", {})
-        vars(observed).update(_tfdoctor_hook=self.name, __signature__=_signature(original))
+        return observed
+
+    def charge(self, owner: Any, attribute: str, phase: int) -> None:
+        """Gives the time of each call to `phase`, and does nothing else."""
+        self.replace(owner, attribute, functools.partial(_charging, phase))
+
+    def replace(self, owner: Any, attribute: str, wrap: Callable[[Any], Any]) -> None:
+        """Puts `wrap(original)` in a function's place, once for each hook."""
+        original = getattr(owner, attribute)
+        hooks = getattr(original, "_tfdoctor_hooks", ())
+        if self.name in hooks:
+            return  # inherited, or exported by two modules
+        wrapper = functools.wraps(original)(wrap(original))
+        wrapper.__annotations__ = getattr(original, "__annotations__", {})
+        vars(wrapper).update(
+            _tfdoctor_hooks=(*hooks, self.name), __signature__=_signature(original)
+        )
         is_static = isinstance(vars(owner).get(attribute), staticmethod)
-        setattr(owner, attribute, staticmethod(observed) if is_static else observed)
+        setattr(owner, attribute, staticmethod(wrapper) if is_static else wrapper)
 
-    def notify(self, listener: Listener, call: Call) -> None:
+    def notify(self, listener: Callable[[T], None], call: T) -> None:
         if self.name in turned_off:
             return
         try:
@@ -75,6 +111,27 @@ class Hook(NamedTuple):
             if _is_from_a_signal_handler(error):
                 raise  # the program's own, such as a timeout, which happened to land in the hook
             turned_off[self.name] = _describe(error)
+
+
+def _charging(phase: int, original: Any) -> Any:
+    def charged(*args: Any, **kwargs: Any) -> Any:
+        previous = stopwatch.enter(phase)
+        try:
+            return original(*args, **kwargs)
+        except BaseException as error:
+            hide_own_frame(error)
+            raise
+        finally:
+            if previous is not None:
+                stopwatch.switch(previous)
+
+    return charged
+
+
+def hide_own_frame(error: BaseException) -> None:
+    """From Python 3.11 this keeps a wrapper out of tracebacks."""
+    if error.__traceback__:
+        error.with_traceback(error.__traceback__.tb_next)
 
 
 Installer = Callable[[Hook, Any], None]

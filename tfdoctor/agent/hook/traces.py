@@ -2,13 +2,18 @@
 
 import functools
 import weakref
+from _thread import get_ident
+from time import process_time
 from typing import Any, Callable, Dict, List, MutableSet, Optional, Tuple
 
+from . import losses, precision, predictions
 from .frames import user_line
-from .patching import Call, Hook
+from .patching import Call, Hook, hide_own_frame
 from .recorder import Subject, recorder
 from .repeat_counter import MOST_KEPT, Recurrence, most_frequent
-from .steps import count_own_step, this_thread
+from .steps import begin_stride, count_own_step, this_thread
+from .stopwatch import COMPUTE, STARTUP, stopwatch
+from .stride import stride
 
 _MOST_ARGUMENTS = 32
 Arguments = Dict[str, Tuple[str, str]]  # label: what kind of thing it is, and its value or shape
@@ -29,6 +34,7 @@ class Traces(Subject):
 
     def __init__(self) -> None:
         self.by_place: Dict[Any, _Traced] = {}
+        self.passing_kind = (False, False)  # whether they train, and give small results
         self.training: MutableSet[Any] = weakref.WeakSet()
 
     def summary(self) -> Any:
@@ -37,7 +43,41 @@ class Traces(Subject):
 
 def hook_calls(hook: Hook, module: Any) -> None:
     ends = functools.partial(_call_ends, module.context.executing_eagerly)
-    hook.observe(module.Function, "__call__", _call_begins, ends)
+
+    def with_a_short_way(original: Any) -> Any:
+        observed = hook.observing(original, _call_begins, ends, COMPUTE)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            is_step = stride.left and id(args[0]) in stride.functions
+            may_pass = is_step or stride.ignores_calls or (stride.left and stride.batch_end)
+            is_outermost = not stride.calling and stopwatch.phase != STARTUP
+            passes = may_pass and is_outermost and get_ident() == stopwatch.owner
+            previous = stopwatch.enter(COMPUTE) if passes and is_step else None
+            if passes:
+                stride.calling = True
+            result = failure = None
+            try:
+                result = (original if passes else observed)(*args, **kwargs)
+                return result
+            except BaseException as error:
+                failure = type(error)
+                hide_own_frame(error)
+                raise
+            finally:
+                if passes and not stride.calling:  # a trace has taken it over
+                    traced = Call(args, kwargs)
+                    traced.result, traced.error = result, failure
+                    hook.notify(ends, traced)
+                elif passes:
+                    stride.calling = False
+                    if is_step and stride.left and not failure:
+                        stride.let_pass(result)
+                if previous is not None:
+                    stopwatch.switch(previous)
+
+        return call
+
+    hook.replace(module.Function, "__call__", with_a_short_way)
 
 
 def hook_traces(hook: Hook, module: Any) -> None:
@@ -49,6 +89,8 @@ def _call_begins(call: Call) -> None:
     if this_thread.function_depth == 1:
         this_thread.traced_gradient = False
         this_thread.traced_graph = None
+        if predictions.this_call.began is not None or recorder().has_other_types:
+            call.note = process_time()
 
 
 def _call_ends(executing_eagerly: Callable[[], bool], call: Call) -> None:
@@ -57,22 +99,54 @@ def _call_ends(executing_eagerly: Callable[[], bool], call: Call) -> None:
     if this_thread.function_depth:
         return
     this_thread.traced_graph = None
+    if this_thread.phase_before_trace is not None:  # the first run also optimizes and compiles
+        stopwatch.switch(this_thread.phase_before_trace)
+        this_thread.phase_before_trace = None
+    cpu_seconds = 0.0 if call.note is None else process_time() - call.note
+    if cpu_seconds:
+        predictions.this_call.in_model += cpu_seconds
+    state = recorder()
+    if state.keras_depth and graph is None and not cpu_seconds:
+        return  # Keras counts its own steps
     if call.error or not executing_eagerly():
         return  # while a graph is being built, a call only adds to it
-    traces = recorder().subject(Traces)
+    traces = state.subject(Traces)
     if this_thread.traced_gradient:
         traces.training.add(function)
     if graph is not None:
         _count_trace(traces, call, graph)
-    count_own_step(function in traces.training)
+        precision.note_traced(function)
+    elif state.has_other_types:
+        state.subject(precision.Precision).note_call(
+            function, cpu_seconds, function in traces.training
+        )
+    training, ran_eagerly = function in traces.training, this_thread.traced_gradient
+    if count_own_step(training, call.result) and graph is None and not ran_eagerly:
+        kind = (training, losses.is_small(call.result))
+        if kind != traces.passing_kind or stride.batch_end or len(stride.functions) >= MOST_KEPT:
+            traces.passing_kind, stride.batch_end, stride.functions = kind, None, set()
+        stride.functions.add(id(function))
+        begin_stride(training, call.result)
 
 
 def _trace_begins(call: Call) -> None:
+    if stride.calling and get_ident() == stopwatch.owner:
+        stride.calling, stride.left = False, 0
+        _call_begins(Call((), {}))
     this_thread.trace_depth += 1
+    previous = stopwatch.enter(STARTUP)
+    if not this_thread.function_depth:
+        call.note = previous
+    elif this_thread.trace_depth == 1:
+        precision.tally.clear()
+        if previous is not None:
+            this_thread.phase_before_trace = previous
 
 
 def _trace_ends(call: Call) -> None:
     this_thread.trace_depth -= 1
+    if call.note is not None:
+        stopwatch.switch(call.note)
     if not this_thread.trace_depth and this_thread.function_depth:
         this_thread.traced_graph = call.result
 
