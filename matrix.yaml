@@ -198,7 +198,8 @@ numpy2_since: {h5py: "3.11", ml-dtypes: "0.4", pandas: "2.2.2", scipy: "1.13"}
 numpy_removed: {"1.24": object float int str complex,
                 "2": float_ string_ unicode_ complex_ cast Inf NaN NINF PINF product alltrue round_}
 
-# Pairs that import, but fail later, and whose files do not show it. `breaks` names the trials that fail.
+# Pairs that import, but fail later, and whose files do not show it. `breaks` names the trial that fails.
+# With `when`, the row holds only if those packages, or Python, have such versions.
 pairs:
   - {tensorflow: "<2.4", package: h5py, needs: "<3", cause: dependency-conflict, breaks: save, source: imports,
      because: "loading an .h5 model fails with \"'str' object has no attribute 'decode'\""}
@@ -208,6 +209,11 @@ pairs:
      source: imports, because: "every model fails with \"Another metric with the same name already exists\""}
   - {tensorflow: "==2.6.*", package: tensorflow-estimator, needs: "<2.7", cause: addon-version-mismatch,
      breaks: tensorflow-estimator, source: imports, because: tf.estimator does not load}
+  - {tensorflow: ">=2.16", when: "numpy<2", package: keras, needs: "<3.16", cause: keras-version-mismatch,
+     breaks: save, source: imports, because: "saving a model fails, because that Keras needs NumPy 2"}
+  - {tensorflow: ">=2.16,<2.20", when: "python>=3.12 wrapt>=1.15", package: wrapt, needs: ">=2.2",
+     cause: dependency-conflict, breaks: save, source: imports,
+     because: "tf.saved_model.save fails with an error about '_DictWrapper' objects"}
   - {tensorflow: "<2", package: keras, needs: "<2.4", cause: keras-version-mismatch, breaks: keras,
      source: imports, because: "`import keras` fails"}
   - {tensorflow: ">=2,<2.2", package: keras, needs: ">=2.3,<2.4", cause: keras-version-mismatch, breaks: keras,
@@ -216,6 +222,11 @@ pairs:
      source: imports, because: "a model made with `import keras` fails"}
   - {tensorflow: ">=2.3,<2.6", package: keras, needs: ">=2.4,<2.5", cause: keras-version-mismatch, breaks: keras,
      source: imports, because: "a model made with `import keras` fails"}
+
+# Packages whose upper limit in TensorFlow's requirements harms nothing when it is passed.
+harmless_limits: typing-extensions
+# Companions that test their own upper limits when they are imported.
+strict_companions: transformers
 
 # Modules that packages import without requiring them, and what provides each.
 providers: {pkg_resources: "setuptools<81", setuptools: setuptools, distutils: setuptools, six: six,
@@ -256,9 +267,11 @@ same_minor: tensorflow-text tf-keras
 companions:
   tensorflow-addons: {"0.16": ">=2.6,<2.9", "0.17": ">=2.7,<2.10", "0.18": ">=2.8,<2.11", "0.19": ">=2.9,<2.12",
                       "0.20": ">=2.10,<2.13", "0.21": ">=2.11,<2.14", "0.22": ">=2.12,<2.15", "0.23": ">=2.13,<2.16"}
+  tensorflow-hub: {"0.12": "<2.16", "0.13": "<2.16", "0.14": "<2.16", "0.15": "<2.16", "0.16": ">=2.14"}
   tensorflow-io: {"0.34": "==2.13.*", "0.35": "==2.14.*", "0.36": "==2.15.*", "0.37": "==2.16.*"}
-  tensorflow-probability: {"0.15": ">=2.7", "0.16": ">=2.8", "0.17": ">=2.9", "0.18": ">=2.10", "0.19": ">=2.11",
-                           "0.20": ">=2.12", "0.21": ">=2.13", "0.22": ">=2.14", "0.23": ">=2.15",
+  tensorflow-probability: {"0.15": ">=2.7,<2.16", "0.16": ">=2.8,<2.16", "0.17": ">=2.9,<2.16",
+                           "0.18": ">=2.10,<2.16", "0.19": ">=2.11,<2.16", "0.20": ">=2.12,<2.16",
+                           "0.21": ">=2.13,<2.16", "0.22": ">=2.14,<2.16", "0.23": ">=2.15,<2.16",
                            "0.24": ">=2.16", "0.25": ">=2.18"}
 # Each minor version of Apple's tensorflow-metal, and the TensorFlow that it supports.
 metal: {"0.1": "==2.5.*", "0.2": "==2.6.*", "0.3": "==2.7.*", "0.4": "==2.8.*", "0.5": "==2.9.*",

@@ -3,7 +3,7 @@
 from tfdoctor.core.remedies import Advice, Install, Remedy
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.software import Distribution
-from tfdoctor.core.versions import minor_of, overlap, satisfies
+from tfdoctor.core.versions import minor_of, numbers, overlap, satisfies
 from tfdoctor.knowledge.facts.conda import conda_package
 from tfdoctor.knowledge.facts.packages import (
     installed,
@@ -56,6 +56,9 @@ def meet_pin(snapshot: Snapshot, package: Distribution, name: str, pin: str) -> 
     is_tensorflow = name in ("tensorflow", *(owner.name for owner in build.owners))
     if not is_tensorflow and overlap(pin, allowed):
         return change_package(snapshot, name, intersect_specifiers(pin, allowed))
+    if name in load_matrix().harmless_limits.split() and not conda_package(snapshot, name):
+        text = f"install {name}{pin}; TensorFlow asks for {allowed}, but works with later versions"
+        return [Install(text, (name + pin,), no_dependencies=True)]
     other = installed(snapshot, name)
     version = build.version if is_tensorflow or other is None else other.version
     direction = "<" if overlap(pin, f">{version}") else ">"
@@ -65,7 +68,15 @@ def meet_pin(snapshot: Snapshot, package: Distribution, name: str, pin: str) -> 
         return change_package(snapshot, package.name, direction + package.version)
     kept = f"{build.distribution.name}=={build.distribution.version}"
     text = f"install {_DIRECTIONS[direction]} {package.name}, one that accepts {name}{allowed}"
-    return [Install(text, (package.name + direction + package.version.partition("+")[0], kept))]
+    wanted = _within_major(package, direction)
+    return [Install(text, (package.name + wanted, kept))]
+
+
+def _within_major(package: Distribution, direction: str) -> str:
+    """An earlier major version lacks things that the user's code may need."""
+    major = numbers(package.version)[:1]
+    floor = f">={major[0]}" if direction == "<" and major > (0,) else ""
+    return intersect_specifiers(direction + package.version.partition("+")[0], floor)
 
 
 def provide_module(snapshot: Snapshot, package: Distribution, module: str) -> list[Remedy]:
@@ -74,7 +85,9 @@ def provide_module(snapshot: Snapshot, package: Distribution, module: str) -> li
     if name == "tf-keras" and any_build(snapshot).has("keras-3"):
         return install_companion(snapshot, name, f"=={minor_of(any_build(snapshot).version)}.*")
     declared = requirements(snapshot, package)
-    own = name + declared[name] if name in declared and "tensorflow" not in name else ""
+    if name in declared and name.startswith(("tensorflow-", "tf-")):
+        return install_companion(snapshot, name, declared[name])
+    own = name + declared[name] if name in declared and name != "tensorflow" else ""
     provider = parse_requirement(load_matrix().providers.get(module, own))
     if provider is None:
         return []

@@ -13,8 +13,8 @@ from tfdoctor.core.wording import listed
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.knowledge.facts import view
 from tfdoctor.knowledge.facts.packages import briefly, installed
+from tfdoctor.knowledge.facts.pairs import pairs_for
 from tfdoctor.knowledge.matrix import load_matrix
-from tfdoctor.knowledge.matrix.table import rows_for
 from tfdoctor.knowledge.remedies.tensorflow import allowed_range
 
 from ._companion_cures import (
@@ -58,7 +58,7 @@ def _predictions(snapshot: Snapshot) -> list[Finding]:
 
 def _bad_pairs(snapshot: Snapshot) -> Iterator[Finding]:
     build = any_build(snapshot)
-    for pair in rows_for(build.version, load_matrix().pairs):
+    for pair in pairs_for(snapshot):
         version = version_in_use(snapshot, pair.package)
         if not version or satisfies(version, pair.needs):
             continue
@@ -89,7 +89,11 @@ def _by_table(snapshot: Snapshot, package: Distribution, _: Inspection) -> Itera
     if own in table and not satisfies(build.version, table[own]):
         fitting = [version for version, each in table.items() if satisfies(build.version, each)]
         none = f"no {name} supports TensorFlow {minor}: uninstall it if you do not use it"
-        cure = install_companion(snapshot, name, f"=={fitting[-1]}.*") if fitting else []
+        following = f"{numbers(minor)[0]}.{numbers(minor)[-1] + 1}" if minor else ""
+        # Compiled ops are built against the last TensorFlow that a version supports.
+        built_for = [each for each in fitting if not satisfies(following, table[each])]
+        best = (built_for or fitting)[-1:]
+        cure = install_companion(snapshot, name, f"=={best[0]}.*") if best else []
         summary = f"{package} supports TensorFlow {table[own]}, not {build.version}"
         yield _warning(ADDON, summary, cure or [NoSafeFix(none)])
 
@@ -127,8 +131,6 @@ def _by_protobuf(snapshot: Snapshot, package: Distribution, seen: Inspection) ->
     cure = find_working_version(
         snapshot, package, ">" if "<" in needs else "<", seen.trial or package.name
     )
-    if "<" in needs and overlap(needs, allowed_range(snapshot, "protobuf")):
-        cure = meet_pin(snapshot, package, "protobuf", needs)
     summary = f"The generated code of {package} needs protobuf{needs}, but {runtime} is installed"
     yield _warning("protobuf-version-mismatch", summary, cure, f"file: {code.file}")
 
@@ -197,13 +199,14 @@ def _by_symbol(snapshot: Snapshot, package: Distribution, seen: Inspection) -> I
 
 
 def _by_pin(snapshot: Snapshot, package: Distribution, seen: Inspection) -> Iterator[Finding]:
-    """Only a lower bound counts. An upper one is mostly caution, and breaks nothing."""
+    """An upper limit is mostly caution, so it counts only for a package that tests it."""
     build = any_build(snapshot)
     if seen.trial != package.name or package.installer == "conda":
         return
     for name, pin in unmet_pins(snapshot, package).items():
+        is_strict = name != "tensorflow" and package.name in load_matrix().strict_companions.split()
         version = build.version if name == "tensorflow" else version_in_use(snapshot, name)
-        if version and not overlap(pin, f"<={version}"):
+        if version and (is_strict or not overlap(pin, f"<={version}")):
             summary = f"{package} requires {name}{briefly(pin)}, but {version} is installed"
             found = _warning(CONFLICT, summary, meet_pin(snapshot, package, name, pin))
             is_imported = package.name in _IMPORTED_BY_TENSORFLOW

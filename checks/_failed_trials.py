@@ -87,7 +87,9 @@ def blame(snapshot: Snapshot, name: str, trial: JobTrial, what: str) -> Finding 
         return None
     other_party = _first_other(involved, mover) or build.name
     cure = find_working_version(snapshot, mover, "!=", name)
-    return conflict(f"{mover} does not work with {other_party}", cure)
+    return conflict(
+        f"{'it' if str(mover) == what else mover} does not work with {other_party}", cure
+    )
 
 
 def _first_other(involved: list[Distribution], package: Distribution) -> Distribution | None:

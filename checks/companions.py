@@ -20,6 +20,8 @@ from ._companion_files import predicted
 from ._dependencies import UNLESS
 from ._failed_trials import explain_trial
 from ._shared import DAMAGED_INSTALL, any_build
+from .dependency_numpy import abi_mismatches
+from .variables import keras_backend
 
 _LEGACY = "TF_USE_LEGACY_KERAS"
 
@@ -87,7 +89,7 @@ def addon_version_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
 
 @check(
     "companion-failed",
-    unless=(*UNLESS, "numpy-abi-mismatch"),
+    unless=UNLESS,
     unless_effects=("import-fails",),
 )
 def companion_failed(snapshot: Snapshot) -> Iterator[Finding]:
@@ -99,6 +101,7 @@ def companion_failed(snapshot: Snapshot) -> Iterator[Finding]:
     explained = explained_trials(snapshot)
     failed = {n: trial for n, trial in trials.items() if trial.failed and n not in KERAS_TRIALS}
     explained &= failed.keys()
+    explained |= {name for name in load_matrix().numpy2_since if any(abi_mismatches(snapshot))}
     # A package fails with each one that it builds on, so those that need fewer come first.
     for name in sorted(failed, key=lambda name: len(_builds_on(snapshot, name) & failed.keys())):
         if not explained & {package_of(name), *failed[name].frames, *_builds_on(snapshot, name)}:
@@ -113,5 +116,9 @@ def _builds_on(snapshot: Snapshot, trial: str) -> set[str]:
 
 def explained_trials(snapshot: Snapshot) -> set[str]:
     """Those that a prediction has foreseen to fail."""
-    foreseen = (*predicted(snapshot), *keras_version_mismatch(snapshot))
+    foreseen = (
+        *predicted(snapshot),
+        *keras_version_mismatch(snapshot),
+        *keras_backend(snapshot, any_build(snapshot)),
+    )
     return {trial for each in foreseen for trial in each.trials}

@@ -34,6 +34,14 @@ def numpy_alias_removed(snapshot: Snapshot) -> Iterator[Finding]:
 
 @check("numpy-abi-mismatch", needs=("packages",), unless=UNLESS)
 def numpy_abi_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
+    found = list(abi_mismatches(snapshot))
+    yield from found
+    # The check of conflicts gives way to this one, but a warning does not explain these.
+    if found and not any(each.reaches("error") for each in found):
+        yield from predicted(snapshot, "dependency-conflict")
+
+
+def abi_mismatches(snapshot: Snapshot) -> Iterator[Finding]:
     build, numpy = any_build(snapshot), version_in_use(snapshot, "numpy")
     incompatible = list(known_incompatibilities(snapshot, "numpy-abi-mismatch"))
     yield from incompatible

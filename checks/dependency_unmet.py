@@ -12,12 +12,12 @@ from tfdoctor.knowledge.facts.build import Build, parent
 from tfdoctor.knowledge.facts.imports import import_need
 from tfdoctor.knowledge.facts.machine import entries_naming
 from tfdoctor.knowledge.facts.packages import briefly, dependants, installed, requirements
+from tfdoctor.knowledge.facts.pairs import pairs_for
 from tfdoctor.knowledge.facts.trials import KERAS_TRIALS, all_passed
 from tfdoctor.knowledge.facts.untried_versions import (
     traced_suspect,
 )
 from tfdoctor.knowledge.matrix import load_matrix
-from tfdoctor.knowledge.matrix.table import rows_for
 from tfdoctor.knowledge.remedies.tensorflow import allowed_range
 
 from ._companion_files import predicted
@@ -211,7 +211,7 @@ def _wrong_version_on_record(snapshot: Snapshot, build: Build) -> Iterator[Findi
 def _is_reported_by_another_check(snapshot: Snapshot, build: Build, name: str) -> bool:
     traced = traced_suspect(snapshot)
     is_blamed = traced is not None and traced.name == name
-    pairs = rows_for(build.version, load_matrix().pairs)
+    pairs = pairs_for(snapshot)
     version = version_in_use(snapshot, name) or ""
     is_blamed |= any(row.package == name and not satisfies(version, row.needs) for row in pairs)
     return (

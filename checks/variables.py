@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tfdoctor.agent.shared.common import MASK
 from tfdoctor.core.model import Effect, Finding, Severity
@@ -74,7 +74,7 @@ def environment_variable_invalid(snapshot: Snapshot) -> Iterator[Finding]:
         yield _invalid(summary, "CUDA_VISIBLE_DEVICE", None, "warning")
     if build:
         yield from _for_build(snapshot, build)
-        yield from _keras_backend(snapshot, build)
+        yield from keras_backend(snapshot, build)
         yield from _xla_flags(snapshot)
 
 
@@ -89,7 +89,7 @@ def _for_build(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
         yield _invalid(summary, "CUDA_FORCE_PTX_JIT", None, "error", "first-use-fails")
 
 
-def _keras_backend(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
+def keras_backend(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
     """TensorFlow imports Keras 3, which loads its backend at once."""
     backend, keras = snapshot.variable("KERAS_BACKEND"), installed(snapshot, "keras")
     imported = build.has("keras-3") and keras is not None and numbers(keras.version) >= (3,)
@@ -102,7 +102,8 @@ def _keras_backend(snapshot: Snapshot, build: Build) -> Iterator[Finding]:
         harm = "the import" if fatal else "tf.keras"
         summary = f"KERAS_BACKEND={backend} breaks {harm}: no such backend is installed"
         effect: Effect | None = "import-fails" if fatal else None
-        yield _invalid(summary, "KERAS_BACKEND", "tensorflow", "error", effect)
+        found = _invalid(summary, "KERAS_BACKEND", "tensorflow", "error", effect)
+        yield replace(found, trials=("dense",))
 
 
 def _xla_flags(snapshot: Snapshot) -> Iterator[Finding]:

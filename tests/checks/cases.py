@@ -101,7 +101,8 @@ LIBRARIES = [
          HEALTHY.set(**_machine_of(CPU_LAPTOP)), "info", "only on a machine with a GPU", "install"),
     Case("cuda-library-unreachable", Recorded.named("unreachable-library"), HEALTHY, "error",
          "nvidia/cusolver/lib/libcusolver.so.11", "link"),
-    Case("cuda-library-unreachable", Recorded.named("stock-2.16.1"), HEALTHY_2_15, "error",
+    Case("cuda-library-unreachable", Recorded.named("stock-2.16.1").package("keras", "3.15.1"),
+         HEALTHY_2_15, "error",
          "libcudnn.so.8", "link"),
     Case("cuda-library-broken",
          HEALTHY.unloaded("cufft", "/x/libcufft.so.11: file too short", on_disk=True)

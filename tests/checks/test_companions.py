@@ -74,7 +74,7 @@ def test_files_that_fit_raise_nothing(recorded):
 
 def test_a_companion_moves_where_tensorflow_forbids_what_it_needs():
     found = the_fault(inspected(HEALTHY_2_15, requires=["ml-dtypes>=0.5"]))
-    assert found.remedies[0].requirements == (f"{EXTRAS}<1.5.0", "tensorflow==2.15.1")
+    assert found.remedies[0].requirements == (f"{EXTRAS}>=1,<1.5.0", "tensorflow==2.15.1")
 
 
 def test_the_tensorflow_of_an_extra_counts():
@@ -123,3 +123,43 @@ def test_the_verdict_on_keras():
     assert (broken.faults(), broken.report().exit_status()) == (["training-failed"], 1)
     verdicts = [each.report().verdict.keras for each in (LAPTOP, tried(LAPTOP), broken, CPU_LAPTOP)]
     assert verdicts == [True, True, False, None]
+
+
+def test_a_harmless_limit_of_tensorflow_is_passed_before_a_package_is_downgraded():
+    (own,) = [each for each in HEALTHY_2_15.data["packages"] if each["name"] == "tensorflow"]
+    capped = HEALTHY_2_15.package(
+        "tensorflow", "2.15.1", requires=[*own["requires"], "typing-extensions<4.6"]
+    )
+    recorded = inspected(capped.package("typing-extensions", "4.5.0"), ["typing-extensions>=4.12"])
+    assert the_fault(recorded).remedies[0].requirements == ("typing-extensions>=4.12",)
+
+
+@pytest.mark.parametrize(
+    ("base", "package", "version", "installs"),
+    [
+        (HEALTHY_2_15, "tensorflow-addons", "0.19.0", "==0.23.*"),
+        (LAPTOP, "tensorflow-probability", "0.23.0", "==0.25.*"),
+        (LAPTOP, "tensorflow-hub", "0.12.0", "==0.16.*"),
+    ],
+)
+def test_the_table_gives_the_version_for_this_tensorflow(base, package, version, installs):
+    recorded = base.package(package, version).package(
+        "tf-keras", base.data["tensorflow"]["version"]
+    )
+    assert the_fault(recorded).remedies[0].requirements[0] == package + installs
+
+
+def test_a_pair_holds_only_under_its_condition():
+    newest = LAPTOP.package("keras", "3.16.0")
+    assert newest.faults() == []
+    assert "keras-version-mismatch" in newest.package("numpy", "1.26.4").faults()
+
+
+def test_a_missing_backend_explains_the_trials():
+    failed = tried(LAPTOP.variables(KERAS_BACKEND="torch"), {"dense": raised("RecursionError")})
+    assert failed.faults() == ["environment-variable-invalid"]
+
+
+def test_a_warning_on_pandas_hides_no_other_fault():
+    recorded = inspected(**lacks("pkg_resources")).package("pandas", "2.1.1")
+    assert sorted(recorded.faults()) == ["dependency-conflict", "numpy-abi-mismatch"]

@@ -53,6 +53,8 @@ def test_a_companion_is_moved_to_the_newest_version_that_passes_its_trial(tmp_pa
         ("3.8", "2.2.0", "keras==2.2.4 keras-applications pyyaml scipy", "keras-version-mismatch"),
         ("3.8", "2.2.0", "keras==2.10.0", "keras-version-mismatch"),
         ("3.8", "2.4.4", "keras==2.3.1 keras-applications pyyaml", "keras-version-mismatch"),
+        ("3.12", "2.16.2", "keras==3.16.0", "keras-version-mismatch"),
+        ("3.12", "2.19.0", "wrapt==1.17.3", "dependency-conflict"),
     ],
 )
 def test_each_pair_is_predicted_seen_and_cured(python, release, change, cause):

@@ -306,6 +306,7 @@ metal-plugin-mismatch:
 native-protobuf-clash:
   - "[mutex.cc : 452] RAW: Lock blocking 0x600003a1c0d8   @"
 dependency-conflict:
+  - "ImportError: tokenizers>=0.21,<0.22 is required for a normal functioning of this module, but found tokenizers==0.22.1."
   - |
     ERROR: Cannot install a==1 and b==2 because these package versions have conflicting dependencies.
     The conflict is caused by:

@@ -47,11 +47,13 @@ def run(name: str, folder: str) -> None:
 
     if hasattr(tf, "config") and tf.__version__[0] != "1":  # a plugin's GPU ignores the variable
         tf.config.experimental.set_visible_devices([], "GPU")
-    _TRIALS.get(package, lambda tf: import_module(module_of(package)))(tf)
-
-
-def module_of(package: str) -> str:
-    return package.replace("-", "_")
+    module = package.replace("-", "_")
+    if package in _TRIALS:
+        _TRIALS[package](tf)
+    elif find_spec(module):
+        import_module(module)
+    else:  # its module has another name, or it has none
+        raise NotApplicable
 
 
 def _no_network(*arguments: Any, **keywords: Any) -> NoReturn:
@@ -113,6 +115,9 @@ def _save(tf: Any) -> None:
         again = keras.models.load_model(path, compile=False)
         if not numpy.allclose(again.predict_on_batch(sample), model.predict_on_batch(sample)):
             raise ArithmeticError("the model that was loaded from " + path + " gives other results")
+    if _release(tf) >= (2, 16) and keras.backend.backend() == "tensorflow":
+        tf.saved_model.save(model, "saved_model")
+        tf.saved_model.load("saved_model")
 
 
 def _xla(tf: Any) -> None:
@@ -161,7 +166,9 @@ _TRIALS: Dict[str, Callable[[Any], object]] = {
     "keras": lambda tf: fit(import_module("keras"), "dense"),
     "tf-keras": lambda tf: fit(import_module("tf_keras"), "dense"),
     "tensorboard": _tensorboard,
-    "tensorflow-addons": lambda tf: import_module("tensorflow_addons").layers.Maxout(1),
+    "tensorflow-addons": lambda tf: import_module("tensorflow_addons").image.connected_components(
+        tf.ones((3, 3))
+    ),
     "tensorflow-datasets": _datasets,
     "tensorflow-decision-forests": lambda tf: import_module(
         "tensorflow_decision_forests"

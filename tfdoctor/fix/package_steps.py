@@ -58,7 +58,8 @@ def environment_change(snapshot: Snapshot, wanted: Pending[Remedy]) -> Environme
         return EnvironmentChange([refusal])
     build, tools = installed_build(snapshot), installers_for(snapshot, snapshot.python)
     release = planned_release(remedies_in(wanted)) or (build.version if build else "")
-    bounds = bounds_in_place(snapshot, release, ranges_of(requirements.values()))
+    bare = [t for _, each in installs if each.no_dependencies for t in each.requirements]
+    bounds = bounds_in_place(snapshot, release, ranges_of([*bare, *requirements.values()]))
     steps = list(_removals(snapshot, tools, wanted, requirements))
     if conda_installs := of_kind(wanted, CondaInstall):
         steps.append(_conda_step(snapshot, tools, conda_installs, release))

@@ -323,9 +323,11 @@
     - text:
         - "object has no attribute 'GetPrototype'"
         - "FieldDescriptor' object has no attribute 'label'"
-        - "unexpected keyword argument 'including_default_value_fields'"
       says: protobuf is too new for code that TensorFlow or a companion package ships
       fix: Install protobuf<6, or move to TensorFlow 2.20 or later.
+    - text: ["unexpected keyword argument 'including_default_value_fields'"]
+      says: protobuf 5 has removed an argument that a package uses, most often TensorBoard
+      fix: Upgrade the package that raised the error, or install protobuf<5.
     - text:
         - "cannot import name '{runtime_version|builder}' from 'google.protobuf"
         - Runtime version cannot be older than the linked gencode version
@@ -593,6 +595,10 @@
       fix: Install "numpy<1.20", and keep TensorFlow as it is.
       effect: first-use-fails
       could_be: [a NumPy call on a tensor in the program]
+    - text: ["is required for a normal functioning of this module, but found {found:name}=="]
+      says: Transformers refuses the installed version of {found}
+      why: Transformers tests the versions of its dependencies when it is imported.
+      fix: Install the version of {found} that the message asks for.
     - text: ["this __dict__ descriptor does not support '{_DictWrapper|_TupleWrapper}' objects"]
       says: This TensorFlow does not work with the compiled part of wrapt 1.15 or later
       why: TensorFlow wraps a model's dictionaries with wrapt, whose behaviour has changed.

@@ -68,6 +68,7 @@ class Limit(ForReleases, frozen=True):
 
 class Pair(Limit, frozen=True):
     breaks: str
+    when: str = ""
 
 
 class ImportException(ForReleases, frozen=True):

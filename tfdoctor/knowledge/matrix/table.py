@@ -44,6 +44,8 @@ class Matrix(Entry, frozen=True):
     numpy2_since: dict[str, str]
     numpy_removed: dict[str, str]
     pairs: tuple[Pair, ...]
+    harmless_limits: str
+    strict_companions: str
     providers: dict[str, str]
     import_needs: dict[str, str]
     import_exceptions: tuple[ImportException, ...]

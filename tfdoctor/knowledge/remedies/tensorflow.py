@@ -43,6 +43,7 @@ from tfdoctor.knowledge.facts.packages import (
     intersect_specifiers,
     requirements,
 )
+from tfdoctor.knowledge.facts.pairs import pairs_for
 from tfdoctor.knowledge.matrix import load_matrix
 from tfdoctor.knowledge.matrix.table import rows_for
 from tfdoctor.knowledge.releases import (
@@ -281,7 +282,7 @@ def allowed_range(snapshot: Snapshot, name: str) -> str:
     if build is None:
         return ""
     own = requirements(snapshot, build.distribution) if build.distribution else {}
-    rows = rows_for(build.version, (*load_matrix().limits, *load_matrix().pairs))
+    rows = [*rows_for(build.version, load_matrix().limits), *pairs_for(snapshot)]
     limits = [row.needs for row in rows if row.package == name]
     need = import_need(snapshot, build, name)
     return intersect_specifiers(own.get(name, ""), *limits, need.versions if need else "")
