@@ -1,0 +1,129 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.project.support import TF_1_CODE, TF_2_CODE, alarms, report
+from tests.support.cli import assert_refused, report_of, tfdoctor
+
+UNAVAILABLE = "requirement-unavailable"
+
+
+@pytest.mark.parametrize(
+    ("python", "requirements", "cause", "line"),
+    [
+        ("3.12", "tensorflow==2.10.1", "python-version-unsupported", 1),
+        ("3.11", "tqdm\ntensorflow-gpu", "tensorflow-gpu-package-removed", 2),
+        ("3.10", "tensorflow==2.10.1", "numpy-abi-mismatch", 1),
+        ("3.10", "tensorflow==2.10.1\nnumpy>=1.20", "numpy-abi-mismatch", 2),
+        ("3.11", "tensorflow==2.15.1\ntqdm\nnumpy==2.2.6", "dependency-conflict", 3),
+        ("3.11", "tensorflow==2.15.1\nopencv-python==4.2.0", UNAVAILABLE, 2),
+        ("3.11", "tensorflow==2.15.1\ntqdm==9", UNAVAILABLE, 2),
+        ("3.11", "tensorflow==2.15.1\ntqdm=4.50.0", UNAVAILABLE, 2),
+        ("3.11", "tensorflow==2.15.1\npkg-resources==0.0.0", UNAVAILABLE, 2),
+        ("3.11", "tensorflow==2.15.1\ntqdm @ file:///croot/tqdm_1/work", UNAVAILABLE, 2),
+        ("3.11", "tensorflow==2.15.1\n-r absent.txt", UNAVAILABLE, 2),
+    ],
+)
+def test_a_fault_is_blamed_on_its_line(project, python, requirements, cause, line):
+    folder = project({"requirements.txt": requirements, "main.py": TF_2_CODE})
+    assert alarms(folder, python) == [(cause, f"requirements.txt:{line}")]
+
+
+def test_a_healthy_project_has_no_finding(project):
+    requirements = "tensorflow==2.15.1\ndocopt==0.6.2\npywin32; sys_platform == 'win32'\n"
+    assert report(project({"requirements.txt": requirements, "main.py": TF_2_CODE})).findings == ()
+
+
+def test_drift_is_found_behind_a_dependency_that_comes_only_as_source(project):
+    folder = project({"requirements.txt": "tensorflow==1.15.5\n", "main.py": TF_1_CODE})
+    assert alarms(folder, "3.7") == [("protobuf-version-mismatch", "requirements.txt:1")]
+
+
+def test_code_without_requirements_is_judged_on_todays_release(project):
+    assert alarms(project({"main.py": TF_1_CODE})) == [("tf1-code-on-tf2", "main.py:1")]
+
+
+def test_one_forgotten_script_is_only_a_note(project):
+    files = {"requirements.txt": "tensorflow==2.15.1", "old.py": TF_1_CODE}
+    (found,) = report(project(files | {"a.py": TF_2_CODE, "b.py": TF_2_CODE})).findings
+    assert (found.id, found.severity, found.location) == ("tf1-code-on-tf2", "info", "old.py:2")
+
+
+def test_another_systems_conda_builds_are_named(project):
+    text = "dependencies:\n- python=3.10\n- vc=14.3=hcf57466_18\n- tensorflow=2.10.1\n"
+    assert alarms(project({"environment.yml": text})) == [(UNAVAILABLE, "environment.yml:3")]
+
+
+@pytest.mark.parametrize(
+    ("machine", "causes"),
+    [
+        ({"driver": "470.82"}, ["driver-too-old"]),
+        ({"capabilities": ("3.7",)}, ["gpu-too-old"]),
+        ({"capabilities": ("12.0",)}, ["gpu-too-new"]),
+        ({"driver": "535.1", "capabilities": ("7.5",)}, []),
+    ],
+)
+def test_the_release_must_suit_the_driver_and_the_cards(project, machine, causes):
+    folder = project({"requirements.txt": "tensorflow==2.15.1"})
+    assert [cause for cause, _ in alarms(folder, **machine)] == causes
+
+
+@pytest.mark.parametrize(
+    ("tag", "causes"),
+    [
+        ("11.8.0-cudnn8-runtime", []),
+        ("12.2.2-cudnn8-devel", ["cuda-library-missing"]),
+        ("11.8.0-runtime", ["cuda-library-missing"]),
+        ("11.8.0-cudnn9-devel", ["cudnn-version-mismatch"]),
+    ],
+)
+def test_the_image_must_have_what_the_release_loads(project, tag, causes):
+    text = f"FROM nvidia/cuda:{tag}-ubuntu22.04\nRUN pip3 install 'numpy<2' tensorflow==2.10.1\n"
+    assert alarms(project({"Dockerfile": text})) == [(cause, "Dockerfile:1") for cause in causes]
+
+
+def test_an_index_that_gives_no_answer_is_unknown(project, monkeypatch, tmp_path):
+    monkeypatch.setenv("UV_DEFAULT_INDEX", (tmp_path / "gone").as_uri())
+    folder = project({"requirements.txt": "tensorflow==2.10.1\ntqdm==9"})
+    assert "unknown" in report(folder, "3.10").headline
+    assert alarms(folder, "3.12") == [("python-version-unsupported", "requirements.txt:1")]
+
+
+def test_the_projects_index_is_shown_without_its_password(project):
+    text = "--extra-index-url https://me:hunter2x@example.invalid/simple\ntensorflow==2.15.1\n"
+    (found,) = report(project({"requirements.txt": text})).findings
+    assert "example.invalid" in found.summary
+    assert "hunter2x" not in found.summary
+
+
+def test_the_command_annotates_the_line_for_github(project):
+    folder = project({"requirements.txt": "tqdm\ntensorflow==2.10.1"})
+    options = ["--project", folder.name, "--python-version", "3.12", "--gpu", "none"]
+    done = tfdoctor("check", *options, "--format", "github", cwd=folder.parent)
+    start = "::error file=a project/requirements.txt,line=2,title=python-version-unsupported::"
+    assert (done.returncode, done.stdout[: len(start)]) == (1, start)
+    assert report_of("check", *options, "--skip", "packages", cwd=folder.parent)["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("check --project absent", "no such file or folder"),
+        ("check --project . --scope host", "--scope does not go with --project"),
+        ("check --gpu V100", "--gpu goes only with --project"),
+        ("fix --format conda", "--format conda goes only with --project"),
+        ("fix --tensorflow latest", "is not a release"),
+        ("fix --tensorflow 2.99", "the index has no such release"),
+        ("fix --project . --format requirements -o requirements.txt", "would overwrite"),
+    ],
+)
+def test_wrong_usage_is_refused(project, words, message):
+    assert_refused(tfdoctor(*words.split(), cwd=project({"requirements.txt": "tqdm"})), message)
+
+
+def test_a_plain_check_loads_nothing_for_projects():
+    command = [sys.executable, "-X", "importtime", "-m", "tfdoctor", "check", "--quick"]
+    loaded = subprocess.run(command, capture_output=True, text=True).stderr
+    assert "tfdoctor.cli.project_options" in loaded
+    assert "tfdoctor.project" not in loaded

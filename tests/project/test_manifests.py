@@ -1,0 +1,128 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from packaging.requirements import Requirement
+
+from tests.project.support import TF_2_CODE, read, write
+from tfdoctor.core.errors import InputError
+
+NOTEBOOK = {"cells": [{"cell_type": "code", "source": ["import tensorflow as tf\n", "tf.log(1)"]}]}
+PIN = "tensorflow==2.10.1"
+POETRY = '[tool.poetry]\nkeywords = ["tensorflow"]\n[tool.poetry.dependencies]\npython = "^3.8"\n'
+PIPFILE_LOCK = {"default": {"tqdm": {}, "tensorflow": {"version": "==2.10.1"}}}
+EXTRAS = f"{{\n'gpu': ['tensorflow-gpu'],\n'cpu': ['{PIN}']}}"
+IMAGE = "ARG V=2.10.1\nFROM tensorflow/tensorflow:${V}-gpu AS a\n"
+RUN = "RUN pip install -U --timeout 60 tqdm \\\n  tensorflow==${V} && echo ok\n"
+# Each says the same: the file, its text, and the line of the requirement.
+SAMPLES = [
+    ("requirements.txt", "# pins\ntqdm\nTensorFlow == 2.10.1 \\\n  --hash=sha256:ab\n", 3),
+    ("requirements/base.in", f"tqdm\n{PIN}  # paper\npywin32; os_name == 'nt'\n", 2),
+    ("pyproject.toml", f'[project]\n# "{PIN}"\ndependencies = [\n"tqdm",\n"{PIN}"]', 5),
+    ("pyproject.toml", POETRY + 'tqdm = "*"\ntensorflow = {version = "2.10.1"}\n', 6),
+    ("Pipfile", '[packages]\ntqdm = "*"\ntensorflow = "==2.10.1"\n[dev-packages]\nruff = "*"', 3),
+    ("Pipfile.lock", json.dumps(PIPFILE_LOCK, indent=1), 4),
+    ("setup.cfg", f"[options]\ninstall_requires =\n  tqdm\n  {PIN}\n", 4),
+    ("setup.py", f"A = ['tqdm']\nA += ['{PIN}']\nsetup(install_requires=A)\n", 2),
+    ("setup.py", f"setup(install_requires=['tqdm'], extras_require={EXTRAS})", 3),
+    ("environment.yml", "dependencies:\n- tqdm\n- conda-forge::tensorflow=2.10.1=cpu_py39_0", 3),
+    ("environment.yml", f"dependencies:\n- tqdm\n- pip:\n  - {PIN}\n", 4),
+    ("Dockerfile", "FROM python:3.9\nARG V=2.10.1\n" + RUN, 4),
+    ("Dockerfile", IMAGE + "RUN pip3 install tqdm\nFROM a\n", 2),
+]
+
+
+def wanted(path, python="3.9"):
+    return {str(each): each.location for each in read(path).wanted_on(python)}
+
+
+@pytest.mark.parametrize(("name", "text", "line"), SAMPLES)
+@pytest.mark.parametrize(
+    ("encoding", "ending"), [("utf-8", "\n"), ("utf-16", "\r\n"), ("utf-8-sig", "\r\n")]
+)
+def test_every_format_gives_the_requirement_and_its_line(
+    project, name, text, line, encoding, ending
+):
+    found = wanted(project({name: text.replace("\n", ending).encode(encoding)}))
+    assert found.keys() == {"tqdm", "tensorflow==2.10.1"}
+    assert found["tensorflow==2.10.1"] == f"{name}:{line}"
+
+
+def test_included_files_and_constraints_are_followed_once(project):
+    files = {
+        "requirements.txt": "-r sub/a.txt\n-c pins.txt\n",
+        "sub/a.txt": "tensorflow>=2\n-r ../requirements.txt\n",
+        "pins.txt": "unused==1\ntensorflow==2.10.1\n",
+    }
+    assert wanted(project(files)) == {"tensorflow>=2,==2.10.1": "pins.txt:2"}
+
+
+def test_a_lock_narrows_its_project(project):
+    files = {
+        "pyproject.toml": '[project]\ndependencies = ["tensorflow"]\n',
+        "uv.lock": '[[package]]\nname = "tensorflow"\nversion = "2.10.1"\n',
+    }
+    assert wanted(project(files) / "uv.lock") == {"tensorflow==2.10.1": "uv.lock:2"}
+
+
+def test_setup_py_is_never_run(project):
+    script = "open('ran', 'w')\nsetup(install_requires=open('reqs.txt').read().split())\n"
+    folder = project({"setup.py": script, "reqs.txt": "tensorflow==2.10.1\n"})
+    assert wanted(folder / "setup.py") == {"tensorflow==2.10.1": "reqs.txt:1"}
+    assert not (folder / "ran").exists()
+
+
+def test_files_that_disagree_are_not_merged(project):
+    files = {
+        "requirements-gpu.txt": "tensorflow-gpu==2.1.0\n",
+        "requirements-cpu.txt": "tensorflow==2.2.0\n",
+        "docs/requirements.txt": "tensorflow==2.3.0\nsphinx\n",
+    }
+    assert list(wanted(project(files))) == ["tensorflow==2.2.0"]
+    assert read(project(files), wants_gpu=True).manifest.file == "requirements-gpu.txt"
+
+
+@pytest.mark.parametrize(
+    ("spec", "meant"),
+    [
+        ("numpy=1.19", "numpy==1.19.*"),
+        ("numpy==1.19", "numpy==1.19"),
+        ("numpy 1.19.*", "numpy==1.19.*"),
+        ("numpy>=1.19,<=1.21", "numpy>=1.19,<=1.21"),
+        ("numpy >=1.19", "numpy>=1.19"),
+        ("pytorch=1.2.0=py37_0", "torch==1.2.0"),
+    ],
+)
+def test_condas_versions_keep_their_meaning(project, spec, meant):
+    assert list(wanted(project({"environment.yml": f"dependencies:\n- {spec}\n"}))) == [meant]
+
+
+def test_nothing_outside_the_project_is_read(project, tmp_path):
+    outside = write(tmp_path / "outside", {"r.txt": "secret==1\n", "a.py": "import secret\n"})
+    files = {"requirements.txt": "-r ../outside/r.txt\n-r link.txt\n", "main.py": TF_2_CODE}
+    files |= {"env/pyvenv.cfg": "", "env/a.py": "import secret", "data/x/a.py": "import secret"}
+    folder = project(files)
+    for name, target in {"link.txt": "r.txt", "link.py": "a.py", "linked": "."}.items():
+        (folder / name).symlink_to(outside / target)
+    assert (wanted(folder), list(read(folder).needs.imports)) == ({}, ["tensorflow"])
+
+
+def test_a_named_file_that_is_broken_is_refused(project):
+    with pytest.raises(InputError, match=r"cannot read pyproject\.toml: its syntax is wrong"):
+        read(project({"pyproject.toml": "[project"}) / "pyproject.toml")
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from([*SAMPLES, ("a.ipynb", json.dumps(NOTEBOOK, indent=1), 0)]),
+    st.integers(0, 150),
+    st.integers(0, 12),
+    st.text("\n\0 \"'[]{}=<>;:,-\\$#@*&|!é1a.", max_size=6),
+)
+def test_a_damaged_file_gives_only_plain_requirements(tmp_path_factory, sample, at, cut, added):
+    name, text, _ = sample
+    files = {name: text[:at] + added + text[at + cut :], "main.py": TF_2_CODE}
+    for each in read(write(tmp_path_factory.mktemp("p"), files)).wanted_on("3.9"):
+        assert each.url or Requirement(str(each)).name == each.name
+        assert each.place.file == name

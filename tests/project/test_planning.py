@@ -1,0 +1,124 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.project.support import OWN_PYTHON, TF_1_CODE, TF_2_CODE, plan, write
+from tests.support.cli import report_of, tfdoctor
+from tfdoctor.output.rendering import render
+
+BUILDABLE = {"requirements.txt": "tensorflow==2.20.0\ntqdm==4.50.0\n", "main.py": TF_2_CODE}
+
+
+def changes(found):
+    return [(change.verb, change.what) for change in found.changes]
+
+
+def source(script, then="echo still here"):
+    command = ["bash", "-c", f'eval "$1"; echo "status $?"; {then}', "bash", script]
+    return subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+
+
+def test_old_code_gets_the_versions_of_its_releases_time(project):
+    code = TF_1_CODE + "import yaml, utils, latecomer\n"
+    found = plan(project({"requirements.txt": "tensorflow>=1.12\ntqdm\n", "main.py": code}))
+    assert (found.version, found.python) == ("1.15.5", "3.7")
+    assert {"protobuf==3.14.0", "tqdm==4.50.0", "gast==0.2.2", "pyyaml==5.4"} <= set(found.pins)
+    assert not found.versions.keys() & {"utils", "latecomer"}
+
+
+def test_a_later_pin_is_kept_and_moves_nothing_else(project):
+    found = plan(project({"requirements.txt": "tensorflow==1.15.5\ntqdm==4.67.0\n"}))
+    assert (found.versions["tqdm"], found.dates.general) == ("4.67.0", "2021-02-05")
+
+
+def test_all_the_pins_choose_the_python(project):
+    assert plan(project({"requirements.txt": "tensorflow==2.10.1"}), "3.10").python == "3.10"
+    found = plan(project({"requirements.txt": "tensorflow==2.10.1\nopencv-python==4.2.0"}), "3.10")
+    assert (found.python, found.changes) == ("3.8", ())
+
+
+def test_the_other_pins_choose_an_open_tensorflow(project):
+    assert plan(project({"requirements.txt": "tensorflow\nnumpy==1.18.5"})).version == "1.15.5"
+
+
+def test_only_the_pins_that_cannot_be_kept_are_changed(project):
+    pins = "tensorflow==1.15.5\ngast==0.4.0\nprotobuf==4.24.4\ntqdm==4.50.0\nconda==23.1\n"
+    found = plan(project({"requirements.txt": pins}))
+    assert sorted(changes(found)) == [
+        ("frees", "gast==0.4.0"),
+        ("frees", "protobuf==4.24.4"),
+        ("leaves out", "conda==23.1"),
+    ]
+    assert found.kept == ("tensorflow==1.15.5", "tqdm==4.50.0")
+
+
+def test_the_code_outranks_a_pin_that_a_bot_raised(project):
+    found = plan(project({"requirements.txt": "tensorflow==2.15.1", "main.py": TF_1_CODE}))
+    assert (found.version, changes(found)) == ("1.15.5", [("replaces", "tensorflow==2.15.1")])
+
+
+def test_a_release_that_cannot_use_the_gpu_says_so(project):
+    found = plan(project({"main.py": TF_1_CODE}), capabilities=("8.9",))
+    assert found.distribution == "tensorflow"
+    assert "cannot use the GPU" in found.warnings[0]
+
+
+def test_the_files_to_commit_hold_the_same_pins(project):
+    found = plan(project(BUILDABLE))
+    listed = [line for line in render(found, "requirements").splitlines() if line[0] != "#"]
+    assert listed == yaml.safe_load(render(found, "conda"))["dependencies"][-1]["pip"] == found.pins
+    assert "tqdm==4.50.0" in listed
+
+
+def test_the_script_builds_once_and_leaves_the_environment_active(tmp_path):
+    text = "tensorflow==2.20.0\n--index-url http://a.invalid/$(touch${IFS}pwned)\n`touch pwned`\n"
+    folder = write(tmp_path / "it's $(touch pwned)", {**BUILDABLE, "requirements.txt": text})
+    found = plan(folder, OWN_PYTHON)
+    script = render(found, "sh")
+    shellcheck = Path(sys.executable).with_name("shellcheck")
+    subprocess.run([shellcheck, "-"], input=script, text=True, check=True)
+    for builds in (True, False):
+        done = source(script, "command -v python")
+        assert done.stdout.endswith(f"status 0\n{found.folder}/bin/python\n"), done.stderr
+        assert ("imports" in done.stdout) == builds
+    assert not [*tmp_path.rglob("pwned"), *Path().glob("pwned")]
+    assert plan(folder, OWN_PYTHON).folder == found.folder
+
+
+def test_a_failed_build_leaves_nothing(project):
+    files = {"requirements.txt": "tensorflow==2.20.0\ndocopt\n", "main.py": "import docopt"}
+    folder = project(files)
+    done = source(render(plan(folder, OWN_PYTHON), "sh"))
+    assert done.stdout == "status 1\nstill here\n"
+    assert list(folder.parent.iterdir()) == [folder]
+
+
+def test_a_source_package_that_no_code_imports_may_fail(project):
+    folder = project({"requirements.txt": "tensorflow==2.20.0\ndocopt\n"})
+    done = source(render(plan(folder, OWN_PYTHON), "sh"))
+    assert "status 0" in done.stdout
+    assert "docopt==0.6.2 did not build" in done.stderr
+
+
+def test_an_existing_folder_is_never_touched(project):
+    found = plan(project(BUILDABLE), OWN_PYTHON)
+    theirs = write(Path(found.folder), {"thesis.txt": "mine"})
+    assert "status 1" in source(render(found, "sh")).stdout
+    assert [path.name for path in theirs.iterdir()] == ["thesis.txt"]
+    assert plan(project(BUILDABLE), OWN_PYTHON).folder == f"{found.folder}-2"
+
+
+def test_apply_asks_first(project):
+    folder = project(BUILDABLE)
+    done = tfdoctor("fix", "--project", folder, "--apply")
+    assert (done.returncode, list(folder.parent.iterdir())) == (2, [folder])
+
+
+@pytest.mark.heavy
+def test_a_named_release_is_built_and_trains(tmp_path, monkeypatch):
+    monkeypatch.delenv("UV_DEFAULT_INDEX")
+    report = report_of("fix", "--tensorflow", "2.10", "--apply", "--yes", cwd=tmp_path)
+    assert (report["verdict"]["imports"], report["environment"]["tensorflow"]) == (True, "2.10.1")

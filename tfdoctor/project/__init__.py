@@ -1,0 +1,1 @@
+"""Reads somebody's repository without running it, judges it, and plans an environment for it."""

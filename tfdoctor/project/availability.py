@@ -1,0 +1,85 @@
+"""Says why one requirement cannot be installed as it is written."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from tfdoctor.core.wording import listed
+from tfdoctor.project.index import USABLE
+from tfdoctor.project.manifests.model import Wanted
+from tfdoctor.project.reading import Project
+from tfdoctor.project.rules import load_rules
+
+_SYSTEM_NAMES = {"windows": "Windows", "macos": "macOS", "linux": "Linux"}
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    reason: str  # a sentence about the requirement
+    cure: Literal["drop", "loosen"]
+    cause: str = "requirement-unavailable"
+    is_certain: bool = True
+
+
+def without_index(project: Project, wanted: Wanted) -> Obstacle | None:
+    rules, system = load_rules(), project.machine.platform.partition("-")[0]
+    if wanted.name in rules.debris.split() and not wanted.from_conda:
+        return Obstacle(f"{wanted} is a part of the authors' conda or system", "drop")
+    if wanted.url and is_local(wanted):
+        path = wanted.url.removeprefix("file://").removeprefix("file:").partition("#")[0]
+        own = project.folder.root / (wanted.place.file if wanted.place else "x")
+        if "\0" in path or not any(
+            (at / path).exists() for at in (own.parent, project.folder.root)
+        ):
+            reason = (
+                f"{wanted.name or 'a package'} is taken from {path}, which is not on this machine"
+            )
+            return Obstacle(reason, "loosen")
+    for other, names in rules.conda_only_on.items() if wanted.from_conda else ():
+        if other != system and re.fullmatch(names, wanted.name):
+            reason = f"conda has {wanted.name} only for {_SYSTEM_NAMES[other]}"
+            return Obstacle(reason, "drop")
+    is_a_mac_build = wanted.name == "libcxx" and wanted.conda_build and system == "linux"
+    if is_a_mac_build and not any("libgcc" in each.name for each in project.manifest.wanted):
+        return Obstacle(f"the conda builds, such as {wanted.conda_build}, are for macOS", "drop")
+    return None
+
+
+def on_index(project: Project, wanted: Wanted, python: str) -> Obstacle | None:
+    index, meant = project.index, load_rules().placeholders.get(wanted.name)
+    offer = index.offer(wanted, python)
+    if meant and not wanted.pin:
+        return Obstacle(f"{wanted.name} fails to install on purpose; it stands for {meant}", "drop")
+    if offer in USABLE:
+        return None
+    # What our index lacks may be on the project's own.
+    is_certain = not project.manifest.indexes
+    if not index.versions(wanted.name):
+        return Obstacle(f"the index has no package {wanted.name}", "drop", is_certain=is_certain)
+    cure: Literal["drop", "loosen"] = "loosen"
+    if index.offer(wanted.loosened(), python) not in USABLE:
+        cure = "drop"
+    if offer is None:
+        return Obstacle(f"the index has no version that fits {wanted}", cure, is_certain=is_certain)
+    if offer == "other-platform":
+        return Obstacle(f"{wanted} has no wheel for {project.machine.platform}", cure)
+    others = [p for p in load_rules().python_years if index.offer(wanted, p) == "wheel"]
+    reason = f"{wanted} has no wheel for Python {python}"
+    reason += f", only for {listed(others)}" if others else ""
+    if offer == "compile":
+        reason += ", so pip would have to compile it"
+    is_certain = offer != "compile" or wanted.name in load_rules().hard_to_compile.split()
+    return Obstacle(reason, cure, "python-version-unsupported", is_certain)
+
+
+def is_local(wanted: Wanted) -> bool:
+    return wanted.url.startswith("file:") or not re.search(r"://|@.*:", wanted.url)
+
+
+def is_python_package(wanted: Wanted) -> bool:
+    """conda also installs compilers and C libraries, and a build's name tells them apart."""
+    if not wanted.from_conda:
+        return True
+    if re.fullmatch(load_rules().not_python, wanted.name, re.VERBOSE):
+        return False
+    return "py" in wanted.conda_build or not re.match(r"h[0-9a-f]{7}", wanted.conda_build)

@@ -1,0 +1,95 @@
+"""The report of `check --project`."""
+
+import os
+from dataclasses import replace
+
+from tfdoctor.core.model import CheckResult, Finding, Report, by_severity
+from tfdoctor.core.wording import counted, listed
+from tfdoctor.diagnosis.selection import Selection
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.project.findings import gpus, versions
+from tfdoctor.project.findings.installing import Install, install_as_written
+from tfdoctor.project.findings.notes import notes, without_secrets
+from tfdoctor.project.reading import Project
+
+_JUDGES = (
+    versions.broken_limits,
+    versions.code_for_another_release,
+    versions.wrong_companions,
+    versions.removed_names,
+    gpus.unusable_gpus,
+    gpus.wrong_image,
+    notes,
+)
+
+
+def check_project(project: Project, selection: Selection, same_target: str) -> Report:
+    install = install_as_written(project, *_python_of(project))
+    found = [*install.findings, *(each for judge in _JUDGES for each in judge(project, install))]
+    shown = by_severity(map(_scrubbed, selection.among(found)))
+    has_faults = any(each.reaches("warning") for each in shown)
+    skipped = [CheckResult("requirement-unavailable", "skipped", install.unknown)]
+    summary = {
+        "folder": os.path.relpath(project.folder.root),
+        "requirements": project.manifest.file or None,
+        "python": install.python,
+        "tensorflow": install.release,
+        "code_suits": project.needs.best_releases,
+    }
+    return Report(
+        headline=_headline(found, install),
+        findings=shown,
+        checks=tuple(skipped) if install.unknown else (),
+        facts=tuple(_facts(project, install)),
+        next_step=f"For an environment that runs it: tfdoctor fix{same_target}"
+        if has_faults
+        else "",
+        extra={"project": summary},
+    )
+
+
+def _python_of(project: Project) -> tuple[str, bool]:
+    """The Python that the project would get, and whether that is known or only likely."""
+    manifest, own = project.manifest, project.machine.python or "3.11"
+    if not manifest.installs_python:
+        return own, True
+    allowed = manifest.python.pythons() if manifest.python else []
+    if len(allowed) == 1:
+        return allowed[0], True
+    supported = load_matrix().pythons((manifest.tensorflow and manifest.tensorflow.pin) or "")
+    likely = [each for each in supported if each in allowed or not allowed] or allowed
+    return own if own in likely or not likely else likely[-1], False
+
+
+def _scrubbed(found: Finding) -> Finding:
+    evidence = tuple(map(without_secrets, found.evidence))
+    return replace(found, summary=without_secrets(found.summary), evidence=evidence)
+
+
+def _headline(found: list[Finding], install: Install) -> str:
+    if any(each.severity == "error" for each in found):
+        return "Installed as written, this project will not work here."
+    if any(each.severity == "warning" for each in found):
+        return "Installed as written, this project may not work here."
+    if install.unknown:
+        return "The files show no fault, but whether the project installs here is unknown."
+    return "Nothing that tfdoctor knows stops this project from running here."
+
+
+def _facts(project: Project, install: Install) -> list[tuple[str, str]]:
+    manifest, needs = project.manifest, project.needs
+    others = [each.file for each in project.manifests.others if each.tensorflow]
+    source = manifest.file or "no file lists any"
+    source += f" (not {listed(others, 4)})" if others else ""
+    release = install.release or ("unknown" if install.tensorflow else "not used")
+    code = counted(len(needs.sources), "file")
+    code += f", for TensorFlow {versions.spans(needs.best_releases)}" if needs.uses else ""
+    is_own = install.python == project.machine.python
+    facts = [
+        ("Project", str(project.folder.root)),
+        ("Requirements", source),
+        ("Python", install.python if is_own else f"{install.python}, from {manifest.file}"),
+        ("TensorFlow", release),
+        ("Code", code),
+    ]
+    return [*facts, ("Not checked", install.unknown)] if install.unknown else facts

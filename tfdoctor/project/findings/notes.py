@@ -1,0 +1,49 @@
+"""What the user should know about a project, although nothing may be wrong."""
+
+import re
+from collections.abc import Iterator
+
+from tfdoctor.agent.shared.credentials import credentials_in, replaced
+from tfdoctor.core.model import Finding
+from tfdoctor.core.wording import counted, listed
+from tfdoctor.knowledge.causes import finding
+from tfdoctor.project.findings.installing import Install
+from tfdoctor.project.folder import Place
+from tfdoctor.project.reading import Project
+from tfdoctor.project.rules import load_rules
+
+_MOST_SHOWN = 10
+
+
+def notes(project: Project, install: Install) -> Iterator[Finding]:
+    rules = load_rules()
+    known = {*rules.distributions, *rules.same_name.split()}
+    undeclared = [
+        wanted
+        for module, wanted in project.undeclared(install.python)
+        if module in known and wanted.name not in install.versions
+    ]
+    if undeclared and not project.manifest.is_preinstalled:
+        summary = f"no file requires {listed(each.name for each in undeclared)}"
+        evidence = [f"import: {each.name} at {each.place}" for each in undeclared[:_MOST_SHOWN]]
+        yield finding("requirement-undeclared", summary, evidence, location=undeclared[0].location)
+    for place, address in other_sources(project, install.python):
+        summary = f"the project takes packages from {address}"
+        yield finding("requirement-from-elsewhere", summary, location=str(place))
+    if unread := project.passed_over:
+        evidence = [f"file: {place}: {reason}" for place, reason in unread[:_MOST_SHOWN]]
+        summary = f"{counted(len(unread), 'file')} could not be read"
+        yield finding("project-file-unreadable", summary, evidence, location=str(unread[0][0]))
+
+
+def other_sources(project: Project, python: str) -> list[tuple[Place, str]]:
+    links = [(w.place, w.url) for w in project.wanted_on(python) if w.place and "://" in w.url]
+    remote = [(place, url) for place, url in links if not url.startswith("file:")]
+    return [*project.manifest.indexes, *remote]
+
+
+def without_secrets(text: str) -> str:
+    """A requirements file can hold a password or a token in an address."""
+    text = re.sub(r"(?<=://)[^/@\s]{1,500}@", "<secret>@", text)
+    clues = credentials_in(text, random_words=False)
+    return replaced(text, [(clue.start, clue.end, "<secret>") for clue in clues])

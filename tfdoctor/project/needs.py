@@ -1,0 +1,161 @@
+"""What all the code of a project needs: which releases, and which other packages."""
+
+import gc
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from tfdoctor.core.versions import numbers, satisfies
+from tfdoctor.project.api import load_api
+from tfdoctor.project.code import Source, read_source
+from tfdoctor.project.folder import Folder, Place
+from tfdoctor.project.manifests import is_code
+from tfdoctor.project.rules import Removal, load_rules
+
+LAST_WITH_KERAS_2 = "2.15"
+_SMALLEST_SHARE_THAT_DECIDES = 0.1
+
+
+class Use(NamedTuple):
+    """Something in the code that only some releases have."""
+
+    what: str
+    place: Place
+    releases: frozenset[str]
+    in_keras: bool
+    in_own_keras: bool = False  # the `keras` package, whose version a project can choose
+
+
+@dataclass(frozen=True)
+class Needs:
+    sources: list[Source]
+    local_modules: set[str]
+
+    @classmethod
+    def of(cls, folder: Folder) -> "Needs":
+        files = [f for f in folder.files if is_code(f) or _is_script(f)]
+        if folder.named and is_code(folder.named):
+            files = _reached_from(folder, folder.named, files)
+        gc.disable()  # syntax trees have no cycles, and searching them takes a third of the time
+        try:
+            return cls([read_source(folder, file) for file in files], folder.modules)
+        finally:
+            gc.enable()
+
+    @cached_property
+    def imports(self) -> dict[str, Place]:
+        """The modules that come from neither the project nor Python."""
+        ours = self.local_modules - {"tensorflow", "keras"}
+        found: dict[str, Place] = {}
+        for source in sorted(self.sources, key=lambda each: each.file.endswith(".ipynb")):
+            for module, line in source.imports.items():
+                if module not in ours and module not in sys.stdlib_module_names:
+                    found.setdefault(module, Place(source.file, line))
+        return found
+
+    @cached_property
+    def uses(self) -> list[Use]:
+        api, everywhere = load_api(), frozenset(load_api().keras)
+        patched = {name for source in self.sources for name in source.patched}
+        found = []
+        for source in self.sources:
+            for names, line in source.names.items():
+                if not patched.isdisjoint(_prefixes(names[0])):
+                    continue
+                releases = frozenset[str]().union(*map(api.having, names))
+                if releases != everywhere:
+                    parts, place = names[0].split("."), Place(source.file, line)
+                    in_keras = "keras" in parts or parts[1:4] == ["compat", "v1", "layers"]
+                    what = names[0].replace("tensorflow.", "tf.", 1)
+                    found.append(Use(what, place, releases, in_keras, parts[0] == "keras"))
+            for habit, line in source.habits.items() if self._has_keras else ():
+                ranges = habit.tensorflow.split("||")
+                releases = frozenset(r for r in everywhere if any(satisfies(r, x) for x in ranges))
+                found.append(Use(habit.says, Place(source.file, line), releases, in_keras=True))
+        return sorted(found, key=lambda use: (use.place.file.count("/"), use.place))
+
+    @cached_property
+    def removals(self) -> dict[Removal, tuple[str, Place]]:
+        """The names that later versions of other packages lack, with their first use."""
+        by_name = {name: row for row in load_rules().removals for name in row.names.split()}
+        patched = {name for source in self.sources for name in source.patched}
+        found: dict[Removal, tuple[str, Place]] = {}
+        for source in self.sources:
+            for (whole, *_), line in source.names.items():
+                for name in (_prefixes(whole) & by_name.keys()) - patched:
+                    found.setdefault(by_name[name], (name, Place(source.file, line)))
+        return found
+
+    @cached_property
+    def least_python(self) -> str:
+        return max((v for each in self.sources for v in each.pythons), key=numbers, default="3.6")
+
+    def missing_in(self, version: str, keras: str | None = None, legacy: bool = False) -> list[Use]:
+        """`keras` is the version of that package, if known. `legacy` makes tf.keras Keras 2."""
+        api = load_api()
+        release = api.nearest(version)
+        own_keras = (keras and api.with_keras(keras)) or release
+        tf_keras = min(release, LAST_WITH_KERAS_2, key=numbers) if legacy else release
+        return [
+            use
+            for use in self.uses
+            if (own_keras if use.in_own_keras else tf_keras if use.in_keras else release)
+            not in use.releases
+        ]
+
+    def rules_out(self, missing: list[Use]) -> bool:
+        """Whether another release is clearly the code's own. One forgotten script is not enough."""
+        failing = files_in(missing)
+        share = failing / max(self._tensorflow_files, 1)
+        return share >= _SMALLEST_SHARE_THAT_DECIDES and failing > 2 * min(self.failures.values())
+
+    @cached_property
+    def failures(self) -> dict[str, int]:
+        """For each release, the number of files that use something which it lacks."""
+        return {release: files_in(self.missing_in(release)) for release in load_api().keras}
+
+    @cached_property
+    def best_releases(self) -> list[str]:
+        fewest = min(self.failures.values())
+        return [release for release, count in self.failures.items() if count == fewest]
+
+    @cached_property
+    def importers(self) -> Counter[str]:
+        return Counter(module for source in self.sources for module in source.imports)
+
+    @cached_property
+    def _tensorflow_files(self) -> int:
+        return sum(bool(each.imports.keys() & {"tensorflow", "keras"}) for each in self.sources)
+
+    @cached_property
+    def _has_keras(self) -> bool:
+        return any("keras" in names[0] for source in self.sources for names in source.names)
+
+
+def files_in(uses: list[Use]) -> int:
+    return len({use.place.file for use in uses})
+
+
+def _prefixes(name: str) -> set[str]:
+    parts = name.split(".", 8)
+    return {".".join(parts[:end]) for end in range(2, len(parts) + 1)}
+
+
+def _is_script(file: str) -> bool:
+    """The folder lists no other files without an ending than these, and Python's scripts."""
+    name = file.rpartition("/")[2].lower()
+    return "." not in name and not name.startswith(("docker", "container", "pipfile", "readme"))
+
+
+def _reached_from(folder: Folder, start: str, files: list[str]) -> list[str]:
+    """One script, and the modules beside it that it imports."""
+    by_module: dict[str, list[str]] = {}
+    for file in files:
+        by_module.setdefault(file.removesuffix(".py").partition("/")[0], []).append(file)
+    reached = [start]
+    for file in reached:
+        for module in read_source(folder, file).imports:
+            reached += [each for each in by_module.pop(module, ()) if each != start]
+    return reached

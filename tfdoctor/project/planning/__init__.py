@@ -1,0 +1,1 @@
+"""Plans a new environment for a project. `planner.py` is the way in."""

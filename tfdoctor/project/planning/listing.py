@@ -1,0 +1,154 @@
+"""Turns what a project says and imports into the list to resolve, with a reason for each change."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from tfdoctor.core.versions import minor_of, overlap, satisfies
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.project import availability
+from tfdoctor.project.index import USABLE
+from tfdoctor.project.manifests.model import TENSORFLOWS, Wanted
+from tfdoctor.project.planning.choosing import Candidate
+from tfdoctor.project.planning.period import release_day
+from tfdoctor.project.planning.plan import Change
+from tfdoctor.project.reading import Project
+from tfdoctor.project.rules import load_rules
+
+_MOST_GUESSES = 60
+_BACKPORTS = ("enum34", "futures", "python", "pip", "tf-nightly", "tf-nightly-gpu")
+
+
+class Item(NamedTuple):
+    """In a conflict, an item gives way to those before it."""
+
+    wanted: Wanted
+    role: Literal["own", "added", "bound"]  # a bound holds only if something needs the package
+
+
+@dataclass
+class Listing:
+    project: Project
+    candidate: Candidate
+    items: list[Item] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+
+    def fill(self, tensorflow: list[Wanted]) -> "Listing":
+        project, (version, python) = self.project, self.candidate
+        self.items += [Item(each, "added") for each in tensorflow]
+        self.items += [Item(Wanted(name, f"=={version}"), "bound") for name in TENSORFLOWS]
+        limits = project.limits_for(version)
+        self.items += [Item(Wanted(row.package, row.needs), "bound") for row in limits]
+        for each in project.wanted_on(python):
+            if each.name not in TENSORFLOWS and (usable := self._usable(each)):
+                self.items.append(Item(usable, "own"))
+        own = {each.name for each in project.wanted_on(python)}
+        locked = [each for each in project.constraints_on(python) if each.name not in own]
+        self.items += [Item(each, "bound") for each in locked if each.name not in TENSORFLOWS]
+        self.items += [Item(each, "bound") for each in self._bounds() if self._leaves_room(each)]
+        self.items += [Item(each, "added") for each in self._additions()]
+        return self
+
+    def _change(self, verb: str, wanted: Wanted, why: str) -> None:
+        self.changes.append(Change(verb, str(wanted) or wanted.url, why, wanted.location))
+
+    def _usable(self, wanted: Wanted) -> Wanted | None:
+        project, (version, python) = self.project, self.candidate
+        if meant := load_rules().placeholders.get(wanted.name):
+            self._change("replaces", wanted, f"it stands for {meant}")
+            return Wanted(meant, place=wanted.place)
+        is_built_in = wanted.name in sys.stdlib_module_names and wanted.name != "dataclasses"
+        if is_built_in or wanted.name in _BACKPORTS:
+            return None
+        if not availability.is_python_package(wanted):
+            self.changes.append(Change("leaves out", wanted.name, "not a Python package"))
+            return None
+        obstacle = availability.without_index(project, wanted)
+        if wanted.url and not (obstacle and wanted.name):
+            self._change("leaves out", wanted, "it does not come from the package index")
+            return None
+        wanted = replace(wanted, url="")
+        if obstacle is None or obstacle.cure == "loosen":
+            obstacle = availability.on_index(project, wanted, python) or obstacle
+        if obstacle:
+            is_dropped = obstacle.cure == "drop"
+            self._change("leaves out" if is_dropped else "frees", wanted, obstacle.reason)
+            return None if is_dropped else wanted.loosened()
+        for limit in project.limits_for(version):
+            if limit.package == wanted.name and not overlap(wanted.specifier, limit.needs):
+                why = f"TensorFlow {version} needs {limit.package}{limit.needs}: {limit.because}"
+                self._change("frees", wanted, why)
+                return wanted.loosened()
+        for removal, (name, place) in project.needs.removals.items():
+            is_lost = removal.package == wanted.name and not overlap(
+                wanted.specifier, removal.needs
+            )
+            if (
+                is_lost
+                and project.index.offer(Wanted(wanted.name, removal.needs), python) == "wheel"
+            ):
+                self.changes.append(
+                    Change("keeps", str(wanted), f"but it lacks {name}", str(place))
+                )
+        return wanted
+
+    def _bounds(self) -> Iterator[Wanted]:
+        matrix, (version, python) = load_matrix(), self.candidate
+        for name in matrix.same_minor.split():
+            yield Wanted(name, f"=={minor_of(version)}.*")
+        for name, rows in matrix.companions.items():
+            unfit = [minor for minor, needs in rows.items() if not satisfies(version, needs)]
+            yield Wanted(name, ",".join(f"!={minor}.*" for minor in unfit))
+        for removal in self.project.needs.removals:
+            yield Wanted(removal.package, removal.needs)
+        for name, newest in matrix.tried_versions(version, python).items():
+            yield Wanted(name, f"<={newest}")
+
+    def _leaves_room(self, bound: Wanted) -> bool:
+        """A pin of the project's is kept, although it is newer than what was tried."""
+        same = (item.wanted for item in self.items if item.wanted.name == bound.name)
+        return all(overlap(each.specifier, bound.specifier) for each in same)
+
+    def _additions(self) -> Iterator[Wanted]:
+        project, (version, python), rules = self.project, self.candidate, load_rules()
+        yield from (Wanted("pip"), Wanted("setuptools"), Wanted("wheel"))
+        known, guesses = {*rules.distributions, *rules.same_name.split()}, list[Wanted]()
+        for module, wanted in project.undeclared(python):
+            if module in rules.other_frameworks.split():
+                self._change("does not add", wanted, "it is another framework, and very large")
+            elif module in known and project.index.offer(wanted, python) in USABLE:
+                self._change("adds", wanted, "the code imports it")
+                yield wanted
+            elif module in rules.never_guessed.split() or len(guesses) >= _MOST_GUESSES:
+                self._change(
+                    "does not add", wanted, "tfdoctor does not know which package gives it"
+                )
+            else:
+                guesses.append(wanted)
+        project.index.fetch(each.name for each in guesses)
+        for wanted in guesses:
+            if self._is_a_safe_guess(wanted):
+                self._change("adds", wanted, "the code imports a module of that name")
+                yield wanted
+            else:
+                self._change(
+                    "does not add", wanted, "tfdoctor does not know which package gives it"
+                )
+        matrix, names = (
+            load_matrix(),
+            {item.wanted.name for item in self.items if item.role != "bound"},
+        )
+        names |= {wanted.name for _, wanted in project.undeclared(python)}
+        if matrix.has(version, "keras-3") and (
+            project.wants_keras_2 or names & {*matrix.need_keras_2}
+        ):
+            yield Wanted("tf-keras")
+
+    def _is_a_safe_guess(self, wanted: Wanted) -> bool:
+        """Anyone can take a name that old code imports, so the package must be older."""
+        index, (version, python) = self.project.index, self.candidate
+        if index.offer(wanted, python) != "wheel":
+            return False
+        first, then = index.versions(wanted.name)[-1].day, release_day(self.project, f"=={version}")
+        return bool(first and then and first <= then)

@@ -1,0 +1,83 @@
+"""Finds out when a project was written. That only ever breaks a tie."""
+
+import os
+import re
+import shutil
+import subprocess
+from contextlib import suppress
+from datetime import date, timedelta
+from statistics import median_low
+
+from tfdoctor.core.versions import minor_of
+from tfdoctor.project.folder import Unreadable
+from tfdoctor.project.manifests.model import Wanted
+from tfdoctor.project.reading import Project
+
+_FEWEST_PINS = 3  # one old pin may just be a package that nobody updates
+_IN_PROSE = re.compile(
+    r"tensorflow(?:-gpu)?[ `*:=>(]{1,6}(?:version )?[vr]?([12]\.\d{1,2})\b", re.I
+)
+_PYTHON_IN_PROSE = re.compile(r"python[ `*:=(-]{0,4}(3\.\d{1,2})\b", re.IGNORECASE)
+
+
+def later(day: str, days: int) -> str:
+    return (date.fromisoformat(day) + timedelta(days)).isoformat()
+
+
+def release_day(project: Project, specifier: str) -> str | None:
+    """When the first such TensorFlow came out."""
+    found = project.index.matching(Wanted("tensorflow", specifier))
+    return found[-1].day if found else None
+
+
+def project_day(project: Project, wanted: list[Wanted]) -> str | None:
+    """By the release that its README or another file names, else by its pins or its commits."""
+    others = [each.tensorflow.pin for each in project.manifests.others if each.tensorflow]
+    minors = _IN_PROSE.findall(_prose(project)) or [minor_of(pin) for pin in others if pin]
+    named = [release_day(project, f"=={minor}.*") for minor in set(minors)]
+    if any(named):
+        return max(filter(None, named))
+    pinned = [found[0].day for w in wanted if w.pin and (found := project.index.matching(w))]
+    days = sorted(filter(None, pinned))
+    if len(days) >= _FEWEST_PINS:
+        return days[len(days) * 3 // 4]  # bots raise a few pins years later
+    return _commit_day(project)
+
+
+def python_hints(project: Project) -> list[str]:
+    """The versions of Python that the project says it was used with."""
+    manifests = [project.manifest, *project.manifests.others]
+    exact = [m.python for m in manifests if m.python]
+    exact += [each for each in project.manifest.wanted if each.name == "python"]
+    hints = [each.pythons() for each in exact if len(each.pythons()) == 1]
+    hints += [
+        re.findall(r"3\.\d+", _text(project, f))[:1] for f in (".python-version", "runtime.txt")
+    ]
+    hints += [*(each.python_hints for each in manifests), _PYTHON_IN_PROSE.findall(_prose(project))]
+    return next(filter(None, hints), [])
+
+
+def _prose(project: Project) -> str:
+    files = [file for file in project.folder.files if file.lower().startswith("readme")]
+    return _text(project, files[0]) if files else ""
+
+
+def _text(project: Project, file: str) -> str:
+    with suppress(Unreadable):
+        return project.folder.read(file) if file in project.folder.files else ""
+    return ""
+
+
+def _commit_day(project: Project) -> str | None:
+    """The middle of its recent commits, since the last one is often only a new README."""
+    git = shutil.which("git", path=project.target.variables.get("PATH"))
+    if not (git and project.folder.files and (project.folder.root / ".git").exists()):
+        return None
+    # rev-list starts no program that the repository's own settings name.
+    words = [git, "-C", str(project.folder.root), "rev-list", "--timestamp", "-n", "30", "HEAD"]
+    variables = {**os.environ, "GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
+    with suppress(OSError, subprocess.SubprocessError, ValueError, OverflowError):
+        listed = subprocess.run(words, capture_output=True, env=variables, timeout=10).stdout
+        times = [int(line.split()[0]) for line in listed.splitlines()]
+        return date.fromtimestamp(median_low(times)).isoformat()
+    return None

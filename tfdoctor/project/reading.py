@@ -1,0 +1,145 @@
+"""Everything that is known about one project on one machine."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from tfdoctor.collect.find_python import Target
+from tfdoctor.core.errors import InputError
+from tfdoctor.core.versions import minor_of, numbers
+from tfdoctor.knowledge.facts.packages import intersect_specifiers
+from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.matrix.rows import Limit
+from tfdoctor.knowledge.matrix.table import rows_for
+from tfdoctor.knowledge.releases import Machine
+from tfdoctor.project.folder import Folder, Place
+from tfdoctor.project.index import Index
+from tfdoctor.project.manifests import Manifests, find_manifests
+from tfdoctor.project.manifests.model import TENSORFLOWS, Manifest, Wanted
+from tfdoctor.project.needs import Needs
+from tfdoctor.project.resolver import Resolver
+from tfdoctor.project.rules import load_rules
+
+MOST_REQUIREMENTS = 2000
+_SYSTEMS = {
+    "linux": ("linux", "Linux", "posix"),
+    "macos": ("darwin", "Darwin", "posix"),
+    "windows": ("win32", "Windows", "nt"),
+}
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Folder
+    manifests: Manifests
+    needs: Needs
+    machine: Machine
+    target: Target
+
+    @classmethod
+    def read(cls, path: Path, machine: Machine, target: Target) -> "Project":
+        folder = Folder.at(path)
+        manifests = find_manifests(folder, machine.wants_gpu)
+        if len(manifests.chosen.wanted) + len(manifests.chosen.constraints) > MOST_REQUIREMENTS:
+            raise InputError(
+                f"{manifests.chosen.file} has more than {MOST_REQUIREMENTS:,} requirements"
+            )
+        needs = Needs.of(folder)
+        if not (needs.sources or manifests.chosen.file or manifests.passed_over):
+            raise InputError(f"{folder.root} has no Python code and no list of requirements")
+        return cls(folder, manifests, needs, machine, target)
+
+    @classmethod
+    def of_release(cls, wanted: Wanted, machine: Machine, target: Target) -> "Project":
+        """For someone who has no project, and names a release."""
+        manifests = Manifests(Manifest("", [wanted]))
+        return cls(Folder(Path.cwd()), manifests, Needs([], set()), machine, target)
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.manifests.chosen
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.target, self.machine.platform)
+
+    @property
+    def index(self) -> Index:
+        return self.resolver.index
+
+    def wanted_on(self, python: str) -> list[Wanted]:
+        """One entry for each package, narrowed by the constraints, at the line of its pin."""
+        merged: dict[str, Wanted] = {}
+        environment = self._environment(python)
+        own = [each for each in self.manifest.wanted if each.applies(environment)]
+        names = {each.name for each in own}
+        for each in (*own, *(c for c in self.constraints_on(python) if c.name in names)):
+            first = merged.setdefault(each.name or each.url, each)
+            merged[each.name or each.url] = replace(
+                each if each.pin and not first.pin else first,
+                specifier=intersect_specifiers(first.specifier, each.specifier),
+                extras=tuple(sorted({*first.extras, *each.extras})),
+            )
+        return list(merged.values())
+
+    def constraints_on(self, python: str) -> list[Wanted]:
+        environment = self._environment(python)
+        return [each for each in self.manifest.constraints if each.applies(environment)]
+
+    def tensorflow_on(self, python: str) -> Wanted | None:
+        """Where no file names it, the user installs plain `tensorflow` at the first import."""
+        wanted = self.wanted_on(python)
+        named = [each for each in wanted if each.name in TENSORFLOWS]
+        if named:
+            return min(named, key=lambda each: not each.specifier)
+        imports = self.needs.imports
+        has_other_backend = any(each.name in ("jax", "torch") for each in wanted)
+        place = imports.get("tensorflow") or (None if has_other_backend else imports.get("keras"))
+        return Wanted("tensorflow", place=place) if place else None
+
+    @cached_property
+    def wants_keras_2(self) -> bool:
+        """Whether it makes tf.keras Keras 2 on the releases that come with Keras 3."""
+        return any(source.asks_for_keras_2 for source in self.needs.sources)
+
+    def limits_for(self, version: str) -> list[Limit]:
+        rows = rows_for(version, (*load_matrix().limits, *load_rules().limits))
+        uses_keras = "keras" in self.needs.imports or numbers(version) >= (2, 6)
+        return [row for row in rows if row.package != "keras" or uses_keras]
+
+    def undeclared(self, python: str) -> Iterator[tuple[str, Wanted]]:
+        """Each imported module that no requirement seems to give, with its likely package."""
+        rules = load_rules()
+        declared = [each.name for each in self.wanted_on(python) if not each.url]
+        words = {word for name in declared for word in (name, *name.split("-"))}
+        words |= {re.sub(r"^py|\d$|-", "", name) for name in declared}
+        for module, place in self.needs.imports.items():
+            name = canonicalize_name(rules.distributions.get(module, module))
+            family = "opencv" if module == "cv2" else canonicalize_name(module)
+            is_name = re.fullmatch(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?", name)
+            is_given = name in declared or (module != "keras" and family in words)
+            if is_name and not is_given and name != "tensorflow":
+                yield module, Wanted(name, place=place)
+
+    @property
+    def passed_over(self) -> list[tuple[Place, str]]:
+        broken = [(s.file, *s.unreadable) for s in self.needs.sources if s.unreadable]
+        return [*self.manifests.passed_over, *((Place(f, line), why) for f, line, why in broken)]
+
+    def _environment(self, python: str) -> dict[str, str]:
+        system, _, cpu = self.machine.platform.partition("-")
+        sys_platform, name, os_name = _SYSTEMS.get(system, _SYSTEMS["linux"])
+        other_cpus = {"linux-arm64": "aarch64", "windows-x86_64": "AMD64"}
+        return {
+            "python_version": minor_of(python),
+            "python_full_version": f"{minor_of(python)}.99",
+            "sys_platform": sys_platform,
+            "platform_system": name,
+            "os_name": os_name,
+            "platform_machine": other_cpus.get(self.machine.platform, cpu),
+            "extra": "",
+        }

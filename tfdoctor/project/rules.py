@@ -1,0 +1,45 @@
+"""Loads rules.yaml, whose comments explain each field."""
+
+from functools import cache
+from pathlib import Path
+
+from tfdoctor.knowledge.datafile import Entry, read_yaml
+from tfdoctor.knowledge.matrix.rows import Limit
+
+
+class Removal(Entry, frozen=True):
+    package: str
+    needs: str
+    names: str
+    cause: str = "dependency-conflict"
+
+
+class Habit(Entry, frozen=True):
+    call: str
+    tensorflow: str
+    says: str
+    keyword: str = ""
+    path: str = ""
+
+
+class Rules(Entry, frozen=True):
+    limits: tuple[Limit, ...]
+    removals: tuple[Removal, ...]
+    habits: tuple[Habit, ...]
+    distributions: dict[str, str]
+    same_name: str
+    never_guessed: str
+    other_frameworks: str
+    placeholders: dict[str, str]
+    debris: str
+    hard_to_compile: str
+    conda_names: dict[str, str]
+    not_python: str
+    conda_only_on: dict[str, str]
+    python_years: dict[str, str]
+    ubuntu_pythons: dict[str, str]
+
+
+@cache
+def load_rules() -> Rules:
+    return read_yaml(Path(__file__).with_name("rules.yaml"), Rules)

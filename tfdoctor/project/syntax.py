@@ -1,0 +1,56 @@
+"""Parses Python source and notebooks, and keeps the lines of the file itself."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Iterator
+
+from tfdoctor.project.folder import Unreadable
+
+_MAGIC = re.compile(r"(?m)^([ \t]*)(?:[\w.]+ *= *)?[%!](?!=).*|^[\w.]+\?\??$")
+_SOURCE_KEY = re.compile(r'\s*"source": \[$')
+
+
+def parse_python(text: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about escapes in old code's strings
+            return ast.parse(text)
+    except SyntaxError as error:
+        raise Unreadable(f"it is not valid Python 3: {error.msg}", error.lineno) from error
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise Unreadable(f"it is not valid Python 3: {error}") from error
+
+
+def cells(text: str) -> Iterator[tuple[str, int | None]]:
+    """A notebook's code cells, each with the line where it starts, if it is saved line by line."""
+    try:
+        every = json.loads(text)["cells"]
+        sources = [(cell["cell_type"], cell.get("source", "")) for cell in every]
+        joined = ["".join(source) for _, source in sources]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise Unreadable("it is not a valid notebook", getattr(error, "lineno", 1)) from error
+    starts = (n + 2 for n, line in enumerate(text.split("\n")) if _SOURCE_KEY.match(line))
+    for (kind, source), code in zip(sources, joined, strict=True):
+        start = next(starts, None) if source and isinstance(source, list) else None
+        if kind == "code":
+            yield code, start
+
+
+def parse_notebook(text: str) -> ast.Module:
+    """A cell that is not Python, such as %%bash, is left out."""
+    body: list[ast.stmt] = []
+    for code, start in cells(text):
+        try:
+            tree = parse_python(code)
+        except Unreadable:
+            try:
+                tree = parse_python(_MAGIC.sub(r"\1pass", code))
+            except Unreadable:
+                continue
+        for node in ast.walk(tree):
+            if isinstance(node, ast.stmt | ast.expr):
+                node.lineno = node.lineno + start - 1 if start else 1
+        body += tree.body
+    return ast.Module(body, [])
