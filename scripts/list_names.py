@@ -41,7 +41,10 @@ def list_private(path: str, folders: List[str], members: Dict[str, List[str]]) -
 
 def list_public(module: Any, path: str, members: Dict[str, List[str]]) -> None:
     getattr(module, "wakes_a_lazy_module", None)
-    on_disk = dict(submodules(list(getattr(module, "__path__", ()))))
+    folders = list(getattr(module, "__path__", ()))
+    if path == "tensorflow" and "tensorflow_core" in sys.modules:  # from 1.15 to 2.1
+        folders += sys.modules["tensorflow_core"].__path__
+    on_disk = dict(submodules(folders))
     members[path] = []
     for name in sorted({name for name in dir(module) if name[0] != "_"} | set(on_disk)):
         inner = path + "." + name

@@ -50,6 +50,19 @@ def test_one_forgotten_script_is_only_a_note(project):
     assert (found.id, found.severity, found.location) == ("tf1-code-on-tf2", "info", "old.py:2")
 
 
+def test_pip_keeps_the_numpy_that_conda_installed(project):
+    text = "dependencies:\n- python=3.10\n- pip:\n  - tensorflow==2.10.1\n"
+    assert alarms(project({"environment.yml": text})) == [
+        ("numpy-abi-mismatch", "environment.yml:4")
+    ]
+    assert alarms(project({"environment.yml": text + "- numpy=1.23\n"})) == []
+
+
+def test_an_unknown_image_may_have_the_right_tensorflow(project):
+    folder = project({"Dockerfile": "FROM lab/base:1\nRUN pip install tqdm", "a.py": TF_1_CODE})
+    assert alarms(folder / "Dockerfile") == []
+
+
 def test_another_systems_conda_builds_are_named(project):
     text = "dependencies:\n- python=3.10\n- vc=14.3=hcf57466_18\n- tensorflow=2.10.1\n"
     assert alarms(project({"environment.yml": text})) == [(UNAVAILABLE, "environment.yml:3")]

@@ -26,7 +26,9 @@ def test_the_table_has_every_release_of_the_matrix():
         ("from keras import ops", "2.16", "2.15"),
         ("from helpers import *\ntf.Session()", "1.15", "2.0"),
         (TF + "tf.keras.optimizers.SGD(lr=1)", "2.15", "2.16"),
-        (TF + "model = tf.keras.Sequential()\nmodel.save('export')", "2.15", "2.16"),
+        (TF + "net = tf.keras.Sequential()\nnet.save('export')", "2.15", "2.16"),
+        (TF + "tf.keras.Input(1)\nimage.save('export')", "2.15 2.16", ""),
+        ("from tensorflow.python.client import device_lib", "1.15 2.0 2.1 2.22", ""),
         (TF + "model = tf.keras.Sequential()\nmodel.save('a.h5')", "2.15 2.16", ""),
         (TF + "try:\n  tf.contrib.slim\nexcept AttributeError:\n  pass", "1.15 2.22", ""),
         (TF + "if tf.__version__ < '2':\n  tf.Session()", "1.15 2.22", ""),
@@ -47,10 +49,14 @@ def test_a_notebook_gives_the_line_of_its_file(project):
     cells = [
         {"cell_type": "markdown", "source": ["tf.log\n"]},
         {"cell_type": "code", "source": ["%matplotlib inline\n", TF]},
+        {"cell_type": "code", "source": ["%%bash\n", "echo a b"]},
+        {"cell_type": "code", "source": ["print 'old'"]},
         {"cell_type": "code", "source": ["!ls\n", "tf.Session()"]},
     ]
     text = json.dumps({"cells": cells}, indent=1)
-    (use,) = read(project({"a.ipynb": text})).needs.missing_in("2.15")
+    found = read(project({"a.IPYNB": text}))
+    (use,), ((broken, _),) = found.needs.missing_in("2.15"), found.passed_over
+    assert "print 'old'" in text.split("\n")[broken.line - 1]
     assert "tf.Session" in text.split("\n")[use.place.line - 1]
 
 
@@ -70,3 +76,8 @@ def test_what_cannot_be_parsed_is_named_and_passed_over(project):
     found = read(project(files))
     assert [str(place) for place, _ in found.passed_over] == ["a.py:2", "b.ipynb:1", "c.ipynb:1"]
     assert "2.0" not in found.needs.best_releases
+
+
+def test_many_files_are_all_read(project):
+    files = {f"m{number}.py": TF for number in range(600)} | {"z.py": TF_1_CODE}
+    assert {use.place.file for use in read(project(files)).needs.missing_in("2.15")} == {"z.py"}

@@ -37,11 +37,11 @@ def fix(
     if machine.platform.startswith("windows") and (apply or request.format_name == "sh"):
         raise InputError("on Windows, use --format requirements or --format conda")
     assert snapshot.python is not None
+    if named and options.path is None:
+        project = Project.of_release(named, machine, target)
+    else:
+        project = request.read(machine, target)
     with spinner("Choosing the versions"):
-        if named and options.path is None:
-            project = Project.of_release(named, machine, target)
-        else:
-            project = request.read(machine, target)
         only_python = options.python_version and minor_of(options.python_version)
         plan = plan_environment(project, snapshot.python, named, only_python)
     if not apply:

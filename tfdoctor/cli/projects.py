@@ -66,7 +66,8 @@ class Request:
 
 def check(request: Request, selection: Selection, fail_on: Severity) -> int:
     target, _, machine = request.examine()
-    with spinner("Reading the project"):
-        report = check_project(request.read(machine, target), selection, request.same_target())
+    project = request.read(machine, target)
+    with spinner("Asking the package index"):
+        report = check_project(project, selection, request.same_target())
     show(report, request.format_name, request.output, RenderOptions(fail_on=fail_on))
     return report.exit_status(fail_on)

@@ -37,7 +37,7 @@ def check_project(project: Project, selection: Selection, same_target: str) -> R
         "code_suits": project.needs.best_releases,
     }
     return Report(
-        headline=_headline(found, install),
+        headline=_headline(found, project, install),
         findings=shown,
         checks=tuple(skipped) if install.unknown else (),
         facts=tuple(_facts(project, install)),
@@ -66,12 +66,12 @@ def _scrubbed(found: Finding) -> Finding:
     return replace(found, summary=without_secrets(found.summary), evidence=evidence)
 
 
-def _headline(found: list[Finding], install: Install) -> str:
+def _headline(found: list[Finding], project: Project, install: Install) -> str:
     if any(each.severity == "error" for each in found):
         return "Installed as written, this project will not work here."
     if any(each.severity == "warning" for each in found):
         return "Installed as written, this project may not work here."
-    if install.unknown:
+    if install.unknown or (project.manifests.passed_over and not project.manifest.file):
         return "The files show no fault, but whether the project installs here is unknown."
     return "Nothing that tfdoctor knows stops this project from running here."
 

@@ -1,10 +1,15 @@
 """Collects what one source file imports and uses."""
 
 import ast
+import gc
+import multiprocessing
+import os
 import re
+import signal
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from tfdoctor.project.folder import Folder, Unreadable
@@ -15,8 +20,12 @@ _TESTS_A_VERSION = re.compile(
     r"version|hasattr|find_spec|TYPE_CHECKING|(tf|keras)_?v?[123](?!\d)|^has_|^tf_?ver",
     re.IGNORECASE,
 )
+_MAKES_A_MODEL = re.compile(r".*keras\.(models\.)?(Model|Sequential|load_model)")
+_FILES_FOR_A_POOL, _MOST_WORKERS = 500, 8
 _CAUGHT = {"ImportError", "ModuleNotFoundError", "AttributeError", "Exception", "BaseException"}
-_LEAVES = (ast.Constant, ast.Name, ast.expr_context, ast.operator, ast.cmpop)
+_LEAVES = {ast.Constant, ast.Name, type(None), str, int}
+_GUARDS = {ast.If, ast.IfExp, ast.Try, ast.With}
+_NEVER_CHILDREN = {"ctx", "op", "ops", "arg", "name", "kind", "type_comment"}
 _NEW_SYNTAX = {ast.NamedExpr: "3.8", ast.Match: "3.10"}
 # What these names stand for when `from helpers import *` brings them.
 _USUAL_ALIASES = {"tf": "tensorflow", "np": "numpy", "keras": "keras"}
@@ -36,14 +45,32 @@ class Source:
     unreadable: tuple[int, str] | None = None
 
 
+def read_sources(folder: Folder, files: list[str]) -> list[Source]:
+    read = partial(read_source, Folder(folder.root))
+    gc.disable()  # syntax trees have no cycles, and searching them for some is slow
+    try:
+        if len(files) < _FILES_FOR_A_POOL or sys.platform != "linux":
+            return list(map(read, files))
+        workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+        ignore_ctrl_c = (signal.SIGINT, signal.SIG_IGN)
+        with multiprocessing.get_context("fork").Pool(
+            workers, signal.signal, ignore_ctrl_c
+        ) as pool:
+            return pool.map(read, files)
+    finally:
+        gc.enable()
+
+
 def read_source(folder: Folder, file: str) -> Source:
     try:
         text = folder.read(file)
-        tree = parse_notebook(text) if file.endswith(".ipynb") else parse_python(text)
+        is_notebook = file.lower().endswith(".ipynb")
+        tree, problem = parse_notebook(text) if is_notebook else (parse_python(text), None)
     except Unreadable as reason:
         return Source(file, unreadable=(reason.line, str(reason)))
     source = _Reader(Source(file)).read(tree)
-    source.loads_models = "load_model" in text or "load_weights" in text
+    source.unreadable = (problem.line, str(problem)) if problem else None
+    source.loads_models = "load_model" in text or ("load_weights" in text and ".h5" in text)
     source.asks_for_keras_2 = "TF_USE_LEGACY_KERAS" in text
     return source
 
@@ -52,6 +79,11 @@ def read_source(folder: Folder, file: str) -> Source:
 def _watched_modules() -> frozenset[str]:
     removed = (name for removal in load_rules().removals for name in removal.names.split())
     return frozenset({"tensorflow", "keras", *(name.partition(".")[0] for name in removed)})
+
+
+@cache
+def _child_fields(kind: type) -> list[str]:
+    return [name for name in getattr(kind, "_fields", ()) if name not in _NEVER_CHILDREN]
 
 
 @cache
@@ -67,6 +99,7 @@ class _Reader:
         self._aliases: dict[str, set[str]] = {}
         self._assignments: list[tuple[str, str]] = []
         self._chains: dict[str, int] = {}
+        self._makers: dict[str, str] = {}  # each variable, and the call that gave its value
         self._stores: list[str] = []
         self._calls: list[tuple[str, ast.Call]] = []
         self._has_star = False
@@ -80,13 +113,22 @@ class _Reader:
             if meanings := self._meanings(chain)[:2]:
                 self._aliases.setdefault(name, set()).update(meanings)
         for chain, line in self._chains.items():
-            self._use(self._meanings(chain), line)
+            if chain.partition(".")[0] in self._aliases:
+                self._use(self._meanings(chain), line)
         source.patched = {name for chain in self._stores for name in self._meanings(chain)}
+        habits = {chain: self._habits(chain) for chain in {chain for chain, _ in self._calls}}
         for chain, call in self._calls:
-            for habit in _habits_of(next(iter(self._meanings(chain)), chain)):
+            for habit in habits[chain]:
                 if _shows(habit, call):
                     source.habits[habit] = call.lineno
         return source
+
+    def _habits(self, chain: str) -> list[Habit]:
+        receiver, _, method = chain.rpartition(".")
+        maker = self._makers.get(receiver)
+        if maker and any(map(_MAKES_A_MODEL.fullmatch, self._meanings(maker))):
+            return _habits_of(f"model.{method}")
+        return _habits_of(next(iter(self._meanings(chain)), chain))
 
     def _walk(self, tree: ast.Module) -> None:
         """From the end to the start, so that the first line of each name is the one that stays."""
@@ -94,36 +136,46 @@ class _Reader:
         guarded: list[ast.AST] = []
         while waiting:
             node = waiting.pop()
-            kind = type(node)
+            kind: Any = type(node)
+            if kind in _LEAVES:
+                continue
             if kind is ast.Attribute:
                 if (chain := _dotted(node)) is None:
                     waiting.append(node.value)
-                elif isinstance(node.ctx, ast.Store):
+                elif type(node.ctx) is ast.Store:
                     self._stores.append(chain)
                 else:
                     self._chains[chain] = node.lineno
                 continue
-            if kind is list:
-                ending = _guarded_from(node)
-                waiting += node[:ending]
-                guarded += node[ending:]
+            if kind is ast.Call:
+                if chain := _dotted(node.func):
+                    self._calls.append((chain, node))
+                    self._chains[chain] = node.lineno
+                else:
+                    waiting.append(node.func)
+                waiting += node.args
+                waiting += node.keywords
                 continue
-            if kind is ast.Call and (chain := _dotted(node.func)):
-                self._calls.append((chain, node))
+            if kind is ast.Assign:
+                self._assign(node)
             elif kind is ast.Import or kind is ast.ImportFrom:
                 self._import(node, is_needed=True)
                 continue
-            elif kind is ast.Assign:
-                self._assign(node)
-            elif _is_guard(node):
+            elif kind in _GUARDS and _is_guard(node):
                 guarded.append(node)
                 continue
             elif kind in _NEW_SYNTAX:
                 self._source.pythons.add(_NEW_SYNTAX[kind])
-            for name in getattr(node, "_fields", ()):
-                child = getattr(node, name, None)
-                if child and not isinstance(child, _LEAVES):
+            for name in _child_fields(kind):
+                child = getattr(node, name)
+                if type(child) is not list:
                     waiting.append(child)
+                elif name == "body":
+                    ending = _guarded_from(child)
+                    waiting += child[:ending]
+                    guarded += child[ending:]
+                else:
+                    waiting += child
         for node in (inner for each in guarded for inner in ast.walk(each)):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 self._import(node, is_needed=False)
@@ -135,6 +187,8 @@ class _Reader:
         target, chain = node.targets[0], _dotted(node.value)
         if chain and isinstance(target, ast.Name):
             self._assignments.append((target.id, chain))
+        elif isinstance(node.value, ast.Call) and (name := _dotted(target)):
+            self._makers[name] = _dotted(node.value.func) or ""
 
     def _import(self, node: ast.Import | ast.ImportFrom, is_needed: bool) -> None:
         for alias in node.names:
@@ -152,7 +206,8 @@ class _Reader:
 
     def _meanings(self, chain: str) -> list[str]:
         first, dot, rest = chain.partition(".")
-        return sorted(meaning + dot + rest for meaning in self._aliases.get(first, ()))
+        meanings = self._aliases.get(first)
+        return sorted([each + dot + rest for each in meanings]) if meanings else []
 
     def _use(self, meanings: Iterable[str], line: int) -> None:
         names = tuple(meanings)
@@ -161,11 +216,10 @@ class _Reader:
 
 
 def _dotted(node: ast.AST) -> str | None:
-    parts = []
-    while isinstance(node, ast.Attribute):
-        parts.append(node.attr)
-        node = node.value
-    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
+    rest = ""
+    while type(node) is ast.Attribute:
+        rest, node = f".{node.attr}{rest}", node.value
+    return node.id + rest if type(node) is ast.Name else None
 
 
 def _is_guard(node: object) -> bool:
@@ -193,7 +247,8 @@ def _shows(habit: Habit, call: ast.Call) -> bool:
     if habit.keyword:
         return any(each.arg == habit.keyword for each in call.keywords)
     if habit.path:
-        first = call.args[0] if call.args else None
+        named = (each.value for each in call.keywords if each.arg == "filepath")
+        first = next(iter((*call.args, *named)), None)
         text = first.value if isinstance(first, ast.Constant) else None
         return isinstance(text, str) and re.fullmatch(habit.path, text[-200:]) is not None
     return True

@@ -1,6 +1,5 @@
 """What all the code of a project needs: which releases, and which other packages."""
 
-import gc
 import sys
 from collections import Counter
 from dataclasses import dataclass
@@ -9,12 +8,13 @@ from typing import NamedTuple
 
 from tfdoctor.core.versions import numbers, satisfies
 from tfdoctor.project.api import load_api
-from tfdoctor.project.code import Source, read_source
+from tfdoctor.project.code import Source, read_source, read_sources
 from tfdoctor.project.folder import Folder, Place
 from tfdoctor.project.manifests import is_code
 from tfdoctor.project.rules import Removal, load_rules
 
 LAST_WITH_KERAS_2 = "2.15"
+_MADE_OF_KERAS_2 = ("tensorflow.compat.v1.layers", "tensorflow.compat.v1.nn.rnn_cell")
 _SMALLEST_SHARE_THAT_DECIDES = 0.1
 
 
@@ -38,11 +38,7 @@ class Needs:
         files = [f for f in folder.files if is_code(f) or _is_script(f)]
         if folder.named and is_code(folder.named):
             files = _reached_from(folder, folder.named, files)
-        gc.disable()  # syntax trees have no cycles, and searching them takes a third of the time
-        try:
-            return cls([read_source(folder, file) for file in files], folder.modules)
-        finally:
-            gc.enable()
+        return cls(read_sources(folder, files), folder.modules)
 
     @cached_property
     def imports(self) -> dict[str, Place]:
@@ -67,7 +63,7 @@ class Needs:
                 releases = frozenset[str]().union(*map(api.having, names))
                 if releases != everywhere:
                     parts, place = names[0].split("."), Place(source.file, line)
-                    in_keras = "keras" in parts or parts[1:4] == ["compat", "v1", "layers"]
+                    in_keras = "keras" in parts or names[0].startswith(_MADE_OF_KERAS_2)
                     what = names[0].replace("tensorflow.", "tf.", 1)
                     found.append(Use(what, place, releases, in_keras, parts[0] == "keras"))
             for habit, line in source.habits.items() if self._has_keras else ():

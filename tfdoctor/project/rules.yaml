@@ -35,12 +35,18 @@ removals:
   - {package: pillow, needs: "<10", names: PIL.Image.ANTIALIAS}
 
 # Calls that only some releases accept. `call` is a pattern for the called name. The call counts if it
-# has the `keyword`, or if its first argument is a text that matches `path`.
+# has the `keyword`, or if its first argument is a text that matches `path`. A variable that holds a new
+# Keras model counts as `model`.
 habits:
   - {call: '(tensorflow\.)?keras\.optimizers\.[A-Z]\w+', keyword: lr, tensorflow: "<2.16",
      says: an optimizer's argument lr}
   - {call: '(tensorflow\.)?keras\.optimizers\.[A-Z]\w+', keyword: decay, tensorflow: "<2.11 || >=2.16",
      says: an optimizer's argument decay}
+  - {call: '(tensorflow\.)?keras\.optimizers\.legacy\.\w+', tensorflow: "<2.16", says: a legacy optimizer}
+  - {call: '(tensorflow\.)?keras\.layers\.(?!Input)\w+', keyword: batch_input_shape, tensorflow: "<2.16",
+     says: a layer's argument batch_input_shape}
+  - {call: '(tensorflow\.)?keras\.callbacks\.ModelCheckpoint', path: '(?!.*\.(keras|h5)$).*', tensorflow: "<2.16",
+     says: a checkpoint whose name does not end in .keras or .h5}
   - {call: '(?i).*model\.(fit|evaluate|predict)_generator', tensorflow: "<2.16",
      says: a method such as Model.fit_generator}
   - {call: '(?i).*model\.predict_classes', tensorflow: "<2.6", says: Sequential.predict_classes}

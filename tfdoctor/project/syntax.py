@@ -38,19 +38,27 @@ def cells(text: str) -> Iterator[tuple[str, int | None]]:
             yield code, start
 
 
-def parse_notebook(text: str) -> ast.Module:
-    """A cell that is not Python, such as %%bash, is left out."""
+def parse_notebook(text: str) -> tuple[ast.Module, Unreadable | None]:
+    """The cells that can be read, and the first that cannot. %%bash and its like are no fault."""
     body: list[ast.stmt] = []
+    problem = None
     for code, start in cells(text):
         try:
-            tree = parse_python(code)
-        except Unreadable:
-            try:
-                tree = parse_python(_MAGIC.sub(r"\1pass", code))
-            except Unreadable:
-                continue
+            tree = _parse_cell(code)
+        except Unreadable as reason:
+            if not (problem or code.lstrip().startswith("%%")):
+                line = start + reason.line - 1 if start else 1
+                problem = Unreadable(f"a cell was left out, since {reason}", line)
+            continue
         for node in ast.walk(tree):
             if isinstance(node, ast.stmt | ast.expr):
                 node.lineno = node.lineno + start - 1 if start else 1
         body += tree.body
-    return ast.Module(body, [])
+    return ast.Module(body, []), problem
+
+
+def _parse_cell(code: str) -> ast.Module:
+    try:
+        return parse_python(code)
+    except Unreadable:
+        return parse_python(_MAGIC.sub(r"\1pass", code))

@@ -53,7 +53,8 @@ def install_as_written(project: Project, python: str, knows_python: bool) -> Ins
     except Offline as reason:
         install.unknown = str(reason)
         install.findings += _wheel_by_the_matrix(install)
-    if tensorflow and not tensorflow.url:
+    may_be_in_the_image = project.manifest.image and not project.manifest.tensorflow
+    if tensorflow and not (tensorflow.url or may_be_in_the_image):
         install.release = install.versions.get(tensorflow.name) or _by_the_matrix(install)
     return install
 
@@ -112,7 +113,7 @@ def _resolve(project: Project, install: Install, wanted: list[Wanted]) -> None:
     for _ in range(_MOST_CONFLICTS):
         resolution = resolve(items)
         if resolution.failure is None:
-            install.versions |= resolution.versions
+            install.versions |= _chosen_by_pip(project, install, resolution, names)
             return
         position = first_misfit(items, lambda some: resolve(some).failure is None)
         reason, misfit = resolve(items[: position + 1]).failure, items.pop(position)
@@ -126,6 +127,16 @@ def _resolve(project: Project, install: Install, wanted: list[Wanted]) -> None:
                 why="pip and uv refuse a list whose versions contradict each other.",
             )
         )
+
+
+def _chosen_by_pip(
+    project: Project, install: Install, resolution: Resolution, named: set[str]
+) -> dict[str, str]:
+    """pip leaves alone what conda has installed, and conda's choices are not known here."""
+    if install.tensorflow and install.tensorflow.from_conda:
+        return {name: v for name, v in resolution.versions.items() if name in named}
+    by_conda = {each.name for each in project.manifest.wanted if each.from_conda and each.specifier}
+    return {name: v for name, v in resolution.versions.items() if name not in by_conda}
 
 
 def _allowed_releases(wanted: Wanted) -> list[str]:

@@ -37,7 +37,7 @@ def broken_limits(project: Project, install: Install) -> Iterator[Finding]:
             f"TensorFlow {install.release} needs {needed}, but the project {how}",
             [f"because: {limit.because}"],
             [Advice(f"require {needed}")],
-            severity="error",
+            severity="warning" if limit.package == "h5py" else "error",
             location=(own or install.tensorflow).location,
         )
 

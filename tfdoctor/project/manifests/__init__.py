@@ -88,7 +88,7 @@ def _most_telling(found: list[Manifest]) -> Manifest:
 
 
 def is_code(file: str) -> bool:
-    return file.endswith((".py", ".ipynb")) and posixpath.basename(file) != "setup.py"
+    return file.lower().endswith((".py", ".ipynb")) and posixpath.basename(file) != "setup.py"
 
 
 def _kind(file: str) -> int | None:

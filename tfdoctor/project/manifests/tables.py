@@ -122,7 +122,7 @@ def _with_lock(folder: Folder, manifest: Manifest) -> Manifest:
 def _locked(folder: Folder, file: str) -> Manifest:
     text = folder.read(file)
     lines, manifest = LineFinder(file, text), Manifest(file)
-    if file.endswith("Pipfile.lock"):
+    if file.lower().endswith("pipfile.lock"):
         for name, value in json.loads(text).get("default", {}).items():
             _add_pipenv(manifest, name, value, lines.key(name))
         return manifest

@@ -35,6 +35,12 @@ def build_for(candidate: Candidate, own: Wanted, machine: Machine, has_conda: bo
         )
     if obstacles := gpu_obstacles(version, machine):
         return Build(for_cpu, warnings=_choices(version, obstacles[0], machine))
+    if load_matrix().has(version, "fails-on-newer-gpus") and not machine.capabilities:
+        # As on a login node. On a card that is too new, the CUDA build gives errors.
+        unknown = f"TensorFlow {version} works only on older GPUs, and yours are not known here."
+        return Build(
+            for_cpu, warnings=(f"{unknown} This plan is for the CPU; name yours with --gpu.",)
+        )
     if load_matrix().has(version, "links-the-driver") and not machine.driver:
         return Build(for_cpu, warnings=_choices(version, "imports only beside a driver", machine))
     choice = install_for(version, machine)
