@@ -58,6 +58,11 @@ def test_pip_keeps_the_numpy_that_conda_installed(project):
     assert alarms(project({"environment.yml": text + "- numpy=1.23\n"})) == []
 
 
+def test_conda_takes_too_new_a_python_if_none_is_named(project):
+    folder = project({"environment.yml": "dependencies:\n- pip:\n  - tensorflow==2.15.1\n"})
+    assert alarms(folder) == [("python-version-unsupported", "environment.yml:3")]
+
+
 def test_an_unknown_image_may_have_the_right_tensorflow(project):
     folder = project({"Dockerfile": "FROM lab/base:1\nRUN pip install tqdm", "a.py": TF_1_CODE})
     assert alarms(folder / "Dockerfile") == []

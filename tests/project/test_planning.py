@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,12 @@ def test_the_code_outranks_a_pin_that_a_bot_raised(project):
     assert (found.version, changes(found)) == ("1.15.5", [("replaces", "tensorflow==2.15.1")])
 
 
+def test_only_what_conda_built_is_taken_from_the_index_instead(project):
+    pins = "tqdm @ file:///croot/tqdm_1/work\ngast @ file:///home/ada/gast\n"
+    found = plan(project({"requirements.txt": pins, "main.py": TF_2_CODE + "import gast"}))
+    assert changes(found) == [("frees", "tqdm"), ("leaves out", "gast")]
+
+
 def test_a_release_that_cannot_use_the_gpu_says_so(project):
     found = plan(project({"main.py": TF_1_CODE}), capabilities=("8.9",))
     assert found.distribution == "tensorflow"
@@ -94,6 +101,14 @@ def test_a_failed_build_leaves_nothing(project):
     done = source(render(plan(folder, OWN_PYTHON), "sh"))
     assert done.stdout == "status 1\nstill here\n"
     assert list(folder.parent.iterdir()) == [folder]
+
+
+def test_an_interrupted_build_leaves_nothing(project, tmp_path):
+    found = plan(project(BUILDABLE), OWN_PYTHON)
+    uv = write(tmp_path / "bin", {"uv": '#!/bin/sh\ntouch half-made; kill -TERM "$PPID"'}) / "uv"
+    uv.chmod(0o755)
+    done = source(render(replace(found, tools=replace(found.tools, uv=str(uv))), "sh"))
+    assert (done.stdout, Path(found.folder).exists()) == ("status 1\nstill here\n", False)
 
 
 def test_a_source_package_that_no_code_imports_may_fail(project):

@@ -10,6 +10,7 @@ from tfdoctor.project.manifests.model import Wanted
 from tfdoctor.project.reading import Project
 from tfdoctor.project.rules import load_rules
 
+_BUILT_BY_CONDA = re.compile(r"croot|conda|feedstock|/work\b|/tmp/build/|/ci[/_]|/b/abs_")
 _SYSTEM_NAMES = {"windows": "Windows", "macos": "macOS", "linux": "Linux"}
 
 
@@ -34,7 +35,8 @@ def without_index(project: Project, wanted: Wanted) -> Obstacle | None:
             reason = (
                 f"{wanted.name or 'a package'} is taken from {path}, which is not on this machine"
             )
-            return Obstacle(reason, "loosen")
+            # The index may have a stranger's package under the name of the authors' own.
+            return Obstacle(reason, "loosen" if _BUILT_BY_CONDA.search(path) else "drop")
     for other, names in rules.conda_only_on.items() if wanted.from_conda else ():
         if other != system and re.fullmatch(names, wanted.name):
             reason = f"conda has {wanted.name} only for {_SYSTEM_NAMES[other]}"

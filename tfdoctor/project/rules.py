@@ -39,6 +39,9 @@ class Rules(Entry, frozen=True):
     python_years: dict[str, str]
     ubuntu_pythons: dict[str, str]
 
+    def knows(self, module: str) -> bool:
+        return module in self.distributions or module in self.same_name.split()
+
 
 @cache
 def load_rules() -> Rules:

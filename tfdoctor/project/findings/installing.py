@@ -28,6 +28,7 @@ class Install:
     release: str | None = None
     versions: dict[str, str] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    is_resolved: bool = False  # whether `versions` has TensorFlow's own dependencies
     unknown: str | None = None  # why the index could not be asked
 
 
@@ -63,14 +64,29 @@ def _from_the_files(project: Project, python: str) -> Iterator[Finding]:
     manifest = project.manifest
     for place, fault in manifest.faults:
         yield finding("requirement-unavailable", fault, location=str(place))
+    yield from _left_to_conda(project)
     allowed = manifest.python
-    if allowed and python not in allowed.pythons():
+    if allowed and not manifest.installs_python and python not in allowed.pythons():
         yield finding(
             "python-version-unsupported",
             f"the project requires {allowed}, and this is Python {python}",
             location=allowed.location,
             why="An installer refuses a project on a Python that the project does not allow.",
         )
+
+
+def _left_to_conda(project: Project) -> Iterator[Finding]:
+    """Unless something holds it back, conda takes the newest Python before pip starts."""
+    manifest, matrix = project.manifest, load_matrix()
+    wanted = manifest.tensorflow
+    if not manifest.installs_python or manifest.image or manifest.python or wanted is None:
+        return
+    pythons = matrix.pythons(wanted.pin or "")
+    is_held_back = wanted.from_conda or any(w.from_conda and w.specifier for w in manifest.wanted)
+    if pythons and not is_held_back and matrix.releases[-1].pythons[-1] not in pythons:
+        summary = f"the file names no Python, and {wanted} has wheels only for {listed(pythons)}"
+        cause = "python-version-unsupported"
+        yield finding(cause, summary, severity="warning", location=wanted.location)
 
 
 def _takes_the_empty_package(wanted: Wanted) -> bool:
@@ -114,6 +130,7 @@ def _resolve(project: Project, install: Install, wanted: list[Wanted]) -> None:
         resolution = resolve(items)
         if resolution.failure is None:
             install.versions |= _chosen_by_pip(project, install, resolution, names)
+            install.is_resolved = any(name in resolution.versions for name in TENSORFLOWS)
             return
         position = first_misfit(items, lambda some: resolve(some).failure is None)
         reason, misfit = resolve(items[: position + 1]).failure, items.pop(position)

@@ -16,14 +16,13 @@ _MOST_SHOWN = 10
 
 
 def notes(project: Project, install: Install) -> Iterator[Finding]:
-    rules = load_rules()
-    known = {*rules.distributions, *rules.same_name.split()}
     undeclared = [
         wanted
         for module, wanted in project.undeclared(install.python)
-        if module in known and wanted.name not in install.versions
+        if load_rules().knows(module) and wanted.name not in install.versions
     ]
-    if undeclared and not project.manifest.is_preinstalled:
+    # Without a resolution, it is unknown what comes along with TensorFlow.
+    if undeclared and install.is_resolved:
         summary = f"no file requires {listed(each.name for each in undeclared)}"
         evidence = [f"import: {each.name} at {each.place}" for each in undeclared[:_MOST_SHOWN]]
         yield finding("requirement-undeclared", summary, evidence, location=undeclared[0].location)

@@ -92,6 +92,10 @@ class Manifest:
         else:
             (self.constraints if is_constraint else self.wanted).append(wanted)
 
+    def add_address(self, name: str, url: str, place: Place, marker: str = "") -> None:
+        plain_name = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
+        self.wanted.append(Wanted(plain_name, place=place, marker=marker, url=url.strip()))
+
     def add_tensorflow_extra(self, extras: dict[str, list[tuple[str, Place]]]) -> None:
         """Many packages leave the choice of a CPU or GPU build to an extra."""
         for name in sorted(extras, key=lambda name: "gpu" in name):

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from pip_requirements_parser import RequirementsFile
 
 from tfdoctor.project.folder import Folder, Place, Unreadable
-from tfdoctor.project.manifests.model import Manifest, Wanted, parse
+from tfdoctor.project.manifests.model import Manifest, parse
 
 _INDEX_OPTIONS = ("index_url", "extra_index_urls", "find_links")
 _NEARLY_A_PIN = re.compile(r"([\w.-]+)(?: *= *| +)(\d[\w.]*)(?:=\S+)?")
@@ -60,9 +60,8 @@ class RequirementsReader:
             elif each.link is not None and re.fullmatch(r"\./?(\[.*\])?", each.link.url):
                 self.manifest.installs_itself = True
             elif each.link is not None and not is_constraint:
-                name = re.sub(r"[^a-z0-9]+", "-", (each.name or "").lower()).strip("-")
                 marker = str(each.marker or "")
-                self.manifest.wanted.append(Wanted(name, "", place, (), marker, each.link.url))
+                self.manifest.add_address(each.name or "", each.link.url, place, marker)
 
     def follow(self, name: str, place: Place, is_constraint: bool = False) -> None:
         if "://" in name:

@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from tfdoctor.project.folder import Folder, Place
-from tfdoctor.project.manifests.model import LineFinder, Manifest, Wanted, parse
+from tfdoctor.project.manifests.model import LineFinder, Manifest, parse
 from tfdoctor.project.manifests.requirements import RequirementsReader
 
 if sys.version_info >= (3, 11):
@@ -55,7 +55,7 @@ def _add_poetry(manifest: Manifest, poetry: dict[str, Any], lines: LineFinder) -
         for each in value if isinstance(value, list) else [value]:
             table = each if isinstance(each, dict) else {"version": each}
             if url := table.get("git") or table.get("url") or table.get("path"):
-                manifest.wanted.append(Wanted(name.lower(), place=place, url=url))
+                manifest.add_address(name, url, place)
             elif not table.get("optional") or name.startswith("tensorflow"):
                 text = Factory.create_dependency(name, table).to_pep_508()
                 if "||" in text:  # pip has no way to say "or"
@@ -87,7 +87,7 @@ def _add_pipenv(manifest: Manifest, name: str, value: Any, place: Place) -> None
     if table.get("path") == ".":
         manifest.installs_itself = True
     elif url := table.get("git") or table.get("file") or table.get("path"):
-        manifest.wanted.append(Wanted(name.lower(), place=place, url=url))
+        manifest.add_address(name, url, place)
     else:
         version = table.get("version", "*")
         version = "" if version == "*" else f"=={version}" if version[:1].isdigit() else version

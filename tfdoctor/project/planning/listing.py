@@ -111,39 +111,35 @@ class Listing:
         return all(overlap(each.specifier, bound.specifier) for each in same)
 
     def _additions(self) -> Iterator[Wanted]:
-        project, (version, python), rules = self.project, self.candidate, load_rules()
-        yield from (Wanted("pip"), Wanted("setuptools"), Wanted("wheel"))
-        known, guesses = {*rules.distributions, *rules.same_name.split()}, list[Wanted]()
-        for module, wanted in project.undeclared(python):
-            if module in rules.other_frameworks.split():
-                self._change("does not add", wanted, "it is another framework, and very large")
-            elif module in known and project.index.offer(wanted, python) in USABLE:
-                self._change("adds", wanted, "the code imports it")
-                yield wanted
-            elif module in rules.never_guessed.split() or len(guesses) >= _MOST_GUESSES:
-                self._change(
-                    "does not add", wanted, "tfdoctor does not know which package gives it"
-                )
-            else:
-                guesses.append(wanted)
-        project.index.fetch(each.name for each in guesses)
-        for wanted in guesses:
-            if self._is_a_safe_guess(wanted):
-                self._change("adds", wanted, "the code imports a module of that name")
-                yield wanted
-            else:
-                self._change(
-                    "does not add", wanted, "tfdoctor does not know which package gives it"
-                )
-        matrix, names = (
-            load_matrix(),
-            {item.wanted.name for item in self.items if item.role != "bound"},
-        )
-        names |= {wanted.name for _, wanted in project.undeclared(python)}
-        if matrix.has(version, "keras-3") and (
-            project.wants_keras_2 or names & {*matrix.need_keras_2}
-        ):
+        project, version, matrix = self.project, self.candidate.version, load_matrix()
+        own = {item.wanted.name for item in self.items if item.role == "own"}
+        imported = list(self._imported(own))
+        yield from (Wanted("pip"), Wanted("setuptools"), Wanted("wheel"), *imported)
+        names = own | {each.name for each in imported}
+        needs_keras_2 = project.wants_keras_2 or names & matrix.need_keras_2.keys()
+        if needs_keras_2 and matrix.has(version, "keras-3"):
             yield Wanted("tf-keras")
+
+    def _imported(self, own: set[str]) -> Iterator[Wanted]:
+        project, python, rules = self.project, self.candidate.python, load_rules()
+        from_elsewhere = {each.name for each in project.wanted_on(python) if each.url}
+        guesses = 0
+        for module, wanted in project.undeclared(python):
+            is_known = rules.knows(module)
+            if wanted.name in own or (wanted.name in from_elsewhere and not is_known):
+                continue
+            guesses += not is_known
+            may_guess = module not in rules.never_guessed.split() and guesses <= _MOST_GUESSES
+            if module in rules.other_frameworks.split():
+                self._change("does not add", wanted, "another framework, which is very large")
+            elif is_known and project.index.offer(wanted, python) in USABLE:
+                self._change("adds", wanted, "imported by the code")
+                yield wanted
+            elif may_guess and self._is_a_safe_guess(wanted):
+                self._change("adds", wanted, "a guess from the name that the code imports")
+                yield wanted
+            else:
+                self._change("does not add", wanted, "tfdoctor knows no package for this import")
 
     def _is_a_safe_guess(self, wanted: Wanted) -> bool:
         """Anyone can take a name that old code imports, so the package must be older."""

@@ -53,7 +53,7 @@ def plan_environment(
     # Two of TensorFlow's distributions would write the same files.
     versions = {n: v for n, v in versions.items() if n == distribution or n not in TENSORFLOWS}
     is_kept = written and satisfies(version, written.specifier)
-    if written and written.name != distribution:
+    if written and written.place and written.name != distribution:
         why = f"{distribution} is this release's build for this machine"
         changes = [*changes, Change("renames", written.name, why, written.location)]
     own = [item.wanted for item in listing.items if item.role == "own"]
