@@ -40,6 +40,7 @@ PACKAGES = [
     ("tqdm 4.50.0", "2020-09-28", "any", ""),
     ("tqdm 4.67.0", "2024-11-06", "any", ""),
     ("pyyaml 5.4", "2021-01-19", "any", ""),
+    ("viewer 1.0", "2019-01-01", "any", "docopt"),
     ("latecomer 1.0", "2026-01-01", "any", ""),
     *((f"{name} 1.0", "2018-01-01", "any", "") for name in ("pip", "setuptools", "wheel", "utils")),
 ]

@@ -118,6 +118,13 @@ def test_a_source_package_that_no_code_imports_may_fail(project):
     assert "docopt==0.6.2 did not build" in done.stderr
 
 
+def test_a_guessed_package_whose_dependency_does_not_build_is_left_out(project):
+    folder = project({**BUILDABLE, "plot.py": "import viewer"})
+    done = source(render(plan(folder, OWN_PYTHON), "sh"))
+    assert "status 0" in done.stdout
+    assert "viewer==1.0 did not build" in done.stderr
+
+
 def test_an_existing_folder_is_never_touched(project):
     found = plan(project(BUILDABLE), OWN_PYTHON)
     theirs = write(Path(found.folder), {"thesis.txt": "mine"})

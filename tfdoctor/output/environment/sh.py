@@ -71,7 +71,6 @@ def _create(plan: EnvironmentPlan) -> list[str]:
 
 
 def _install(plan: EnvironmentPlan) -> list[str]:
-    later = {f"{each.name}=={plan.versions[each.name]}": each for each in plan.source_packages}
     options = ['--python "$env/bin/python"', *map(shlex.quote, plan.dates.options())]
     # uv splits these options at spaces, so it gets the files under names that have none.
     options += ["--constraints /dev/fd/3", "--excludes /dev/fd/4"]
@@ -80,12 +79,12 @@ def _install(plan: EnvironmentPlan) -> list[str]:
         _write(_LOCK, plan.pins),
         _write(_OTHER_BUILDS, [name for name in TENSORFLOWS if name != plan.distribution]),
         f'add() {{ {_UV} pip install {" ".join(options)} "$@" {files}; }}',
-        f"printf '%s\\n' {shlex.join(pin for pin in plan.pins if pin not in later)} | add -r -",
+        f"add {shlex.join(plan.first_packages)}",
     ]
-    for pin, package in later.items():
+    for pin, is_needed in plan.late_packages:
         either = f"add {shlex.quote(pin)} || add --no-build-isolation {shlex.quote(pin)}"
         warning = shlex.quote(f"tfdoctor: {pin} did not build, and is left out")
-        steps.append(either if package.is_needed else f"{either} || echo {warning} >&2")
+        steps.append(either if is_needed else f"{either} || echo {warning} >&2")
     return [*steps, f"rm {_OTHER_BUILDS}"]
 
 

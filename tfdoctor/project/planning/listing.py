@@ -33,6 +33,7 @@ class Listing:
     candidate: Candidate
     items: list[Item] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+    guessed: set[str] = field(default_factory=set)
 
     def fill(self, tensorflow: list[Wanted]) -> "Listing":
         project, (version, python) = self.project, self.candidate
@@ -137,6 +138,7 @@ class Listing:
                 yield wanted
             elif may_guess and self._is_a_safe_guess(wanted):
                 self._change("adds", wanted, "a guess from the name that the code imports")
+                self.guessed.add(wanted.name)
                 yield wanted
             else:
                 self._change("does not add", wanted, "tfdoctor knows no package for this import")

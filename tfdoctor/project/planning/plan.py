@@ -19,10 +19,10 @@ class Change(NamedTuple):
     location: str | None = None
 
 
-class SourcePackage(NamedTuple):
-    """It is built after the rest, since an old setup.py may import NumPy."""
+class LatePackage(NamedTuple):
+    """Installed after the rest: an old setup.py may import NumPy, and a guess may be wrong."""
 
-    name: str
+    requirement: str
     is_needed: bool  # if not, a failed build is only a warning
 
 
@@ -56,7 +56,8 @@ class EnvironmentPlan:
     because: str
     versions: dict[str, str]
     dates: Dates
-    source_packages: tuple[SourcePackage, ...]
+    first_packages: tuple[str, ...]
+    late_packages: tuple[LatePackage, ...]
     code_folders: tuple[str, ...]  # for `import` to find, in place of an install of the project
     cuda: Cuda
     tools: Tools

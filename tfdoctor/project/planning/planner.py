@@ -17,7 +17,7 @@ from tfdoctor.project.needs import files_in
 from tfdoctor.project.planning.choosing import Candidate, Chooser
 from tfdoctor.project.planning.cuda import Build, build_for
 from tfdoctor.project.planning.listing import Listing
-from tfdoctor.project.planning.plan import FINISHED, Change, EnvironmentPlan, SourcePackage
+from tfdoctor.project.planning.plan import FINISHED, Change, EnvironmentPlan, LatePackage
 from tfdoctor.project.planning.settling import keeps_every_pin, settle
 from tfdoctor.project.planning.tools import Toolbox
 from tfdoctor.project.reading import Project
@@ -57,6 +57,7 @@ def plan_environment(
         why = f"{distribution} is this release's build for this machine"
         changes = [*changes, Change("renames", written.name, why, written.location)]
     own = [item.wanted for item in listing.items if item.role == "own"]
+    first, late = _install_order(listing, versions)
     plan = EnvironmentPlan(
         folder="",
         project=str(project.folder.root) if project.folder.files else None,
@@ -67,7 +68,8 @@ def plan_environment(
         because=_because(chooser, version, len(candidates)),
         versions=versions,
         dates=dates,
-        source_packages=_source_packages(listing, versions),
+        first_packages=first,
+        late_packages=late,
         code_folders=_code_folders(project),
         cuda=build.cuda,
         tools=toolbox.tools_for(python),
@@ -119,18 +121,21 @@ def _warnings(chooser: Chooser, candidate: Candidate) -> list[str]:
     return warnings
 
 
-def _source_packages(listing: Listing, versions: dict[str, str]) -> tuple[SourcePackage, ...]:
+def _install_order(
+    listing: Listing, versions: dict[str, str]
+) -> tuple[tuple[str, ...], tuple[LatePackage, ...]]:
     project, python = listing.project, listing.candidate.python
     renamed = load_rules().distributions
     imported = {renamed.get(m, m).lower().replace("_", "-") for m in project.needs.imports}
-    return tuple(
-        SourcePackage(name, is_needed=role == "own" and name in imported)
-        for name, role in {
-            item.wanted.name: item.role for item in listing.items if item.role != "bound"
-        }.items()
-        if name in versions
-        and project.index.offer(Wanted(name, f"=={versions[name]}"), python) == "source"
-    )
+    first, late = [], []
+    for wanted, role in listing.items:
+        if role != "bound" and wanted.name in versions:
+            pinned = replace(wanted, specifier=f"=={versions[wanted.name]}")
+            if wanted.name in listing.guessed or project.index.offer(pinned, python) == "source":
+                late.append(LatePackage(str(pinned), role == "own" and wanted.name in imported))
+            else:
+                first.append(str(pinned))
+    return tuple(first), tuple(late)
 
 
 def _code_folders(project: Project) -> tuple[str, ...]:
