@@ -21,6 +21,7 @@ nav:
       - Checking an environment: docs/commands.md
       - Keras and companion packages: docs/keras.md
       - Fixing an environment: docs/fix.md
+      - Running a project: docs/projects.md
       - Explaining a log: docs/explain.md
       - Watching a program: docs/run.md
       - Measuring speed: docs/bench.md

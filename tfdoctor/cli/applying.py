@@ -48,11 +48,9 @@ class Application:
         job, result = job_for(self.plan), Result()
         must_go_back = unfinished is not None and unfinished.has_changed_files
         if self.plan.is_refused:
-            job, result = (
-                None,
-                Result(failure="The installer refuses the plan. Nothing was changed."),
-            )
-        if (job or must_go_back) and not (yes or _confirmed()):
+            job = None
+            result = Result(failure="The installer refuses the plan. Nothing was changed.")
+        if (job or must_go_back) and not (yes or confirmed()):
             say("Nothing was changed.")
             return self.report.exit_status(fail_on)
         say("")
@@ -134,7 +132,7 @@ def _failure_on_first_use(snapshot: Snapshot) -> str | None:
     return fatal[0].summary if fatal else None
 
 
-def _confirmed() -> bool:
+def confirmed() -> bool:
     if sys.stdin is None or not sys.stdin.isatty():
         raise InputError("there is no terminal to ask on: add --yes to apply this plan")
     print("\nCarry this out? [y/N] ", end="", file=sys.stderr, flush=True)

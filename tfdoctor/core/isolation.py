@@ -9,8 +9,9 @@ import sys
 
 # What tfdoctor and its dependencies import, in any version that it allows.
 LIBRARIES = (
-    "ClusterShell annotated_doc charset_normalizer click colorama distro markdown_it mdurl"
-    " msgspec packaging pygments rich shellingham typer typing_extensions yaml"
+    "ClusterShell annotated_doc charset_normalizer click colorama distro dockerfile_parse"
+    " markdown_it mdurl msgspec packaging packaging_legacy_version pip_requirements_parser poetry"
+    " pygments pyparsing rich shellingham tomli typer typing_extensions uv yaml"
 )
 _RUN_MODULE = (
     "import runpy, sys; _, module, *sys.path[:] = sys.argv;"

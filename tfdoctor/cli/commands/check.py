@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import typer
 from typer.core import TyperCommand
 
-from tfdoctor.cli import options
+from tfdoctor.cli import options, project_options
 from tfdoctor.cli.examining import (
     choose_source,
     examine_until_stopped,
@@ -22,7 +22,7 @@ from tfdoctor.output.options import RenderOptions
 from tfdoctor.output.rendering import show
 
 Format = Annotated[
-    Literal["text", "json", "markdown", "nagios", "prometheus", "junit"],
+    Literal["text", "json", "markdown", "nagios", "prometheus", "junit", "github"],
     typer.Option("--format", help="The output format. nagios has Nagios' own exit status."),
 ]
 
@@ -66,6 +66,10 @@ def command(
     fail_on: options.FailOn = "error",
     expect_gpu: options.ExpectGpu = False,
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
+    project: project_options.Project = None,
+    driver: project_options.Driver = None,
+    gpu: project_options.Gpu = None,
+    python_version: project_options.PythonVersion = None,
 ) -> None:
     """Say whether TensorFlow will import and see the GPUs, and if not, why.
 
@@ -74,6 +78,12 @@ def command(
     """
     check_writable(output, snapshot, policy_file, python)
     selection, policy = Selection.parse(only, skip), policy_in(policy_file)
+    about = project_options.ProjectOptions(project, None, driver, gpu, python_version)
+    if about.apply(format_name, snapshot=snapshot, scope=scope, policy=policy, exec=through):
+        from tfdoctor.cli.projects import Request, check
+
+        request = Request(about, python, env, trusted, expect_gpu, timeout, format_name, output)
+        raise typer.Exit(check(request, selection, fail_on))
     if through is not None and snapshot:
         raise InputError("--exec does not go with --snapshot")
     if through is None:

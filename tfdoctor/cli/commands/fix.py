@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from tfdoctor.cli import options
+from tfdoctor.cli import options, project_options
 from tfdoctor.cli.examining import choose_source, examine, probe_options, target_options
 from tfdoctor.collect.find_python import Target, find_target
 from tfdoctor.core.errors import InputError, TfdoctorError
@@ -20,7 +20,7 @@ from tfdoctor.output.rendering import show
 from tfdoctor.output.writing import write
 
 Format = Annotated[
-    Literal["text", "sh", "powershell", "json"],
+    Literal["text", "sh", "powershell", "json", "requirements", "conda"],
     typer.Option("--format", help="sh and powershell give a script."),
 ]
 
@@ -53,6 +53,11 @@ def command(
     fail_on: options.FailOn = "error",
     expect_gpu: options.ExpectGpu = False,
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
+    project: project_options.Project = None,
+    tensorflow: project_options.Release = None,
+    driver: project_options.Driver = None,
+    gpu: project_options.Gpu = None,
+    python_version: project_options.PythonVersion = None,
 ) -> None:
     """Print one ordered plan that cures what `check` finds, or carry it out.
 
@@ -63,6 +68,13 @@ def command(
         raise InputError(f"--apply changes a live environment, and does not go with {other}")
     check_writable(output, snapshot, python)
     selection = Selection.parse(only, skip)
+    about = project_options.ProjectOptions(project, tensorflow, driver, gpu, python_version)
+    if about.apply(format_name, snapshot=snapshot):
+        from tfdoctor.cli.new_environment import fix
+        from tfdoctor.cli.projects import Request
+
+        request = Request(about, python, env, trusted, expect_gpu, timeout, format_name, output)
+        raise typer.Exit(fix(request, apply, yes, quick, selection, fail_on))
     probe = probe_options(quick, selection, timeout)
     source = choose_source(python, env, snapshot, trusted)
     examined = examine(source, probe, expect_gpu)

@@ -6,10 +6,12 @@
   title: The installer finds no release that matches a requirement
   why: >-
     The name or the version does not exist in the indexes or channels that were searched, or it has
-    no build for this Python and platform.
+    no build for this Python and platform. A list from pip freeze or conda env export often names
+    things that exist only on the machine where it was saved.
   fix: >-
     Check the spelling, and choose a version that is on offer; `pip index versions NAME` and
-    `conda search NAME` list them. For conda, also check the channel.
+    `conda search NAME` list them. For conda, also check the channel. For a project's requirements,
+    `tfdoctor fix --project` does this in a new environment.
   does_not_work: Clearing the installer's cache.
   signatures:
     - text: ["satisfies the requirement {requirement:requirement-text} (from"]

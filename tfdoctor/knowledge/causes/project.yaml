@@ -1,14 +1,3 @@
-- id: requirement-unavailable
-  scope: environment
-  severity: error
-  title: A project requires something that cannot be installed here
-  why: >-
-    A list that was saved with pip freeze or conda env export describes one machine. It often names
-    files, builds and packages that exist only there.
-  fix: Remove the line, or name a version that the index has. tfdoctor fix --project does this in a new
-    environment.
-  does_not_work: Upgrading pip.
-
 - id: requirement-undeclared
   scope: environment
   severity: info
