@@ -223,6 +223,10 @@ pairs:
   - {tensorflow: ">=2.3,<2.6", package: keras, needs: ">=2.4,<2.5", cause: keras-version-mismatch, breaks: keras,
      source: imports, because: "a model made with `import keras` fails"}
 
+# A plan that brings `package` installs nothing later than `at` if the release has the package in `when`.
+held_back:
+  - {when: "tensorboard<2.21", package: setuptools, at: "80.10.2", source: imports}  # it imports pkg_resources
+
 # Packages whose upper limit in TensorFlow's requirements harms nothing when it is passed.
 harmless_limits: typing-extensions
 # Companions that test their own upper limits when they are imported.

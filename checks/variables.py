@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from tfdoctor.agent.shared.common import MASK
 from tfdoctor.core.model import Effect, Finding, Severity
@@ -21,8 +23,7 @@ _YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 _SWITCH, _NUMBER = r"(?i)[01]|true|false", r"\s*[-+]?\d+\s*"
 
 
-@dataclass(frozen=True)
-class _Rule:
+class _Rule(Struct, frozen=True):
     pattern: str
     takes: str
     spellings: tuple[str, str] | None = None  # of yes and no, to keep what the user meant

@@ -4,6 +4,7 @@ import pytest
 
 from tests.checks.cases_companions import PASSED, raised, tried
 from tests.support.snapshots import CPU_LAPTOP, HEALTHY_2_15
+from tfdoctor.knowledge.matrix import load_matrix
 
 EXTRAS = "tensorflow-extras"
 LAPTOP = CPU_LAPTOP.set(companions={"run": {"state": "ok"}})
@@ -163,3 +164,9 @@ def test_a_missing_backend_explains_the_trials():
 def test_a_warning_on_pandas_hides_no_other_fault():
     recorded = inspected(**lacks("pkg_resources")).package("pandas", "2.1.1")
     assert sorted(recorded.faults()) == ["dependency-conflict", "numpy-abi-mismatch"]
+
+
+def test_a_new_install_gets_a_setuptools_that_its_tensorboard_can_use():
+    tried_with = load_matrix().tried_versions
+    assert tried_with("2.19.0", "3.11")["setuptools"] == "80.10.2"
+    assert int(tried_with("2.22.0", "3.11")["setuptools"].partition(".")[0]) > 81

@@ -60,7 +60,7 @@ def test_a_companion_is_moved_to_the_newest_version_that_passes_its_trial(tmp_pa
 def test_each_pair_is_predicted_seen_and_cured(python, release, change, cause):
     with copy_of(shared_environment(f"tensorflow-cpu=={release}", python=python)) as patient:
         patient.host = LAPTOP
-        patient.install(*change.split())
+        patient.install(*change.split(), "setuptools<81")
         assert faults(patient.check("--quick")) == [cause]
         seen = patient.check()
         assert faults(seen) == [cause]

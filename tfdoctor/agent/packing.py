@@ -15,7 +15,9 @@ def script_for(sources: Dict[str, str], entry: str, request: Dict[str, Any]) -> 
     lines += [f"    {name!a}: {value!a}," for name, value in request.items()]
     lines += ["}", "", "SOURCES = {"]
     for name, source in sources.items():
-        lines += [f"{name!a}: ''", *map(ascii, source.splitlines(True)), ","]
+        # Line by line for a person who reads it. Whole, Python parses it faster.
+        parts = [source] if "agent_folder" in request else source.splitlines(True)
+        lines += [f"{name!a}: ''", *map(ascii, parts), ","]
     lines += ["}", "", f"start(SOURCES, {PACKAGE + '.' + entry!a}, REQUEST)", ""]
     return "\n".join(lines)
 

@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from dataclasses import replace
 
 from tfdoctor.cli.applying import confirmed
 from tfdoctor.cli.examining import examine, probe_options
@@ -94,4 +93,4 @@ def _activated(plan: EnvironmentPlan, target: Target) -> Target:
     extend("LD_LIBRARY_PATH", ":", [f"{plan.folder}/{each}" for each in cuda.library_folders])
     if cuda.xla_folder:
         extend("XLA_FLAGS", " ", [f"{XLA_DATA_DIR}'{plan.folder}/{cuda.xla_folder}'"])
-    return replace(target.with_variables(changes), python=f"{plan.folder}/bin/python")
+    return target.with_variables(changes)._replace(python=f"{plan.folder}/bin/python")

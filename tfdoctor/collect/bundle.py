@@ -7,7 +7,7 @@ from typing import Any
 
 from tfdoctor.agent.packing import PACKAGE, script_for
 
-_AGENT = Path(__file__).parents[1] / "agent"
+AGENT_FOLDER = Path(__file__).parents[1] / "agent"
 # Each entry point, with the folders that it imports.
 _FOLDERS = {
     "probe.main": ("probe", "shared"),
@@ -23,10 +23,12 @@ def bundle(entry: str, request: Mapping[str, Any]) -> str:
 
 @cache
 def sources_for(entry: str) -> dict[str, str]:
-    paths = [path for folder in ("", *_FOLDERS[entry]) for path in (_AGENT / folder).glob("*.py")]
+    paths = [
+        path for folder in ("", *_FOLDERS[entry]) for path in (AGENT_FOLDER / folder).glob("*.py")
+    ]
     return {_module_name(path): path.read_text("utf-8") for path in sorted(paths)}
 
 
 def _module_name(path: Path) -> str:
-    parts = path.relative_to(_AGENT).with_suffix("").parts
+    parts = path.relative_to(AGENT_FOLDER).with_suffix("").parts
     return ".".join((PACKAGE, *parts)).removesuffix(".__init__")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from tfdoctor.collect.bundle import bundle
+from tfdoctor.collect.bundle import AGENT_FOLDER, bundle
 from tfdoctor.collect.find_python import Target
 from tfdoctor.collect.runner import AgentRun
 from tfdoctor.core import __version__
@@ -79,7 +79,7 @@ class ProbeRun(AgentRun):
     ) -> None:
         super().__init__(target, is_interrupted)
         self._deadline = options.deadline
-        self.send(probe_script(options, **settings))
+        self.send(probe_script(options, agent_folder=str(AGENT_FOLDER), **settings))
 
     def snapshot(self) -> "Snapshot":
         return self.parse(self.text())

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.software import CondaPackage, Distribution, TensorFlow
@@ -18,8 +19,7 @@ Flavour = Literal["cuda", "rocm", "cpu"]
 _MKL_LIBRARIES = ("libiomp5", "libmklml", "libmkl_", "libomp", "libgomp")
 
 
-@dataclass(frozen=True)
-class Build:
+class Build(Struct, frozen=True):
     version: str
     folder: str
     flavour: Flavour | None

@@ -1,8 +1,9 @@
 """Whether a snapshot holds enough to be judged. Every command asks here."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from tfdoctor.core.errors import OUT_OF_TIME
 from tfdoctor.core.snapshot import Snapshot
@@ -13,8 +14,7 @@ from tfdoctor.knowledge.facts.machine import LINUX_X86, on_macos, on_windows, pl
 Purpose = Literal["verdict", "plan", "host"]
 
 
-@dataclass(frozen=True)
-class Shortfall:
+class Shortfall(Struct, frozen=True):
     kind: Literal["deadline", "interrupted", "incomplete"]
     reason: str
 

@@ -1,6 +1,6 @@
 """Which of its requirements a build cannot be imported without."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.versions import minor_of
@@ -8,8 +8,7 @@ from tfdoctor.knowledge.facts.build import Build
 from tfdoctor.knowledge.matrix import load_matrix
 
 
-@dataclass(frozen=True)
-class Need:
+class Need(Struct, frozen=True):
     module: str
     versions: str = ""
     stands_in_for: str = ""

@@ -1,7 +1,8 @@
 """What TensorFlow needs of each resource that `ulimit` limits, against what it may have."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.machine import Ulimit
@@ -14,8 +15,7 @@ _USUAL_STACK = 64 * MIB  # at most
 _FOR_EACH_BLAS_THREAD = 80 * MIB  # a buffer and a stack, in NumPy and again in SciPy
 
 
-@dataclass(frozen=True)
-class Need:
+class Need(Struct, frozen=True):
     """Less than `least` always fails, and `most` is enough. Between them, it is unknown."""
 
     least: int

@@ -1,6 +1,6 @@
 """Packages that TensorFlow imports, in a newer version than any that was tried with it."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.versions import minor_of, satisfies
@@ -14,8 +14,7 @@ from tfdoctor.knowledge.matrix import load_matrix
 _RARELY_CAUSED_BY_UPGRADE = ("SyntaxError", "IndentationError", "OSError", "PermissionError")
 
 
-@dataclass(frozen=True)
-class Untried:
+class Untried(Struct, frozen=True):
     name: str
     version: str
     newest_tried: str  # on this Python

@@ -71,6 +71,13 @@ class Pair(Limit, frozen=True):
     when: str = ""
 
 
+class HeldBack(Entry, frozen=True):
+    when: str
+    package: str
+    at: str
+    source: str
+
+
 class ImportException(ForReleases, frozen=True):
     package: str
     needed: bool

@@ -10,6 +10,7 @@ from tfdoctor.knowledge.matrix.rows import (
     Defect,
     ForReleases,
     Generation,
+    HeldBack,
     ImportException,
     LibrarySet,
     Limit,
@@ -44,6 +45,7 @@ class Matrix(Entry, frozen=True):
     numpy2_since: dict[str, str]
     numpy_removed: dict[str, str]
     pairs: tuple[Pair, ...]
+    held_back: tuple[HeldBack, ...]
     harmless_limits: str
     strict_companions: str
     providers: dict[str, str]
@@ -90,4 +92,9 @@ class Matrix(Entry, frozen=True):
 
     def tried_versions(self, version: str, python: str | None) -> dict[str, str]:
         tried = self.tried.get(minor_of(version))
-        return tried.versions(python) if tried else {}
+        versions = dict(tried.versions(python)) if tried else {}
+        for row in self.held_back:
+            user, sign, bound = row.when.partition("<")
+            if row.package in versions and satisfies(versions.get(user, ""), sign + bound):
+                versions[row.package] = min(versions[row.package], row.at, key=numbers)
+        return versions
