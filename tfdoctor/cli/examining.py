@@ -60,7 +60,9 @@ def choose_source(
 ) -> Target | Path:
     """A live target, or the file of a saved snapshot."""
     if saved is None:
-        return find_target(python, env, trusted)
+        return (env is None and head_start.target_found(python)) or find_target(
+            python, env, trusted
+        )
     if python is not None or env is not None:
         raise InputError("--snapshot takes the place of --python and --env; give only one")
     return saved

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tfdoctor.collect.probe import ProbeOptions, ProbeRun
 
 _USUAL_OPTIONS = ("quick", "python=", "format=", "fail-on=", "expect-gpu")
+_targets: dict[str | None, "Target"] = {}  # by the value of --python
 _started: list[tuple["Target", "ProbeOptions", "ProbeRun"]] = []
 
 
@@ -27,9 +28,14 @@ def begin(arguments: list[str]) -> None:
 
     with suppress(GetoptError, InputError, OSError):  # the command itself will say what is wrong
         given, _ = getopt(arguments[1:], "", _USUAL_OPTIONS)
-        target, options = find_target(dict(given).get("--python")), ProbeOptions()
+        python, options = dict(given).get("--python"), ProbeOptions()
+        target = _targets[python] = find_target(python)
         _started.append((target, options, ProbeRun(target, options, progress=True)))
         atexit.register(_stop_unused)
+
+
+def target_found(python: str | None) -> "Target | None":
+    return _targets.pop(python, None)
 
 
 def claim(target: "Target", options: "ProbeOptions") -> "ProbeRun | None":

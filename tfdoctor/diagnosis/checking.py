@@ -1,10 +1,8 @@
 """Runs every check on a snapshot."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import get_args
-
-from msgspec import Struct
 
 from tfdoctor.core.model import SEVERITIES, CheckResult, Effect, Finding, Subject, Verdict
 from tfdoctor.core.snapshot import Snapshot
@@ -21,7 +19,8 @@ _EFFECTS: tuple[str | None, ...] = (*get_args(Effect), None)
 _SPOILS_THE_BUILD = ("fix-unfinished", "disk-mounted-noexec")
 
 
-class Diagnosis(Struct, frozen=True):
+@dataclass(frozen=True)
+class Diagnosis:
     """All that a report needs from a snapshot, which can then be let go."""
 
     options: ReportOptions

@@ -23,3 +23,7 @@ def stored_for(*sources: Path) -> Any | None:
         return json.loads((FOLDER / file_name(sources)).read_bytes())
     except OSError:
         return None
+
+
+def is_stored(source: Path) -> bool:
+    return (FOLDER / file_name([source])).exists()

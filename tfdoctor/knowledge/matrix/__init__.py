@@ -6,8 +6,7 @@ from pathlib import Path
 from tfdoctor.core.errors import TfdoctorError
 from tfdoctor.knowledge.datafile import read_yaml
 from tfdoctor.knowledge.matrix.table import Matrix
-from tfdoctor.knowledge.matrix.validation import mistakes
-from tfdoctor.knowledge.precompiled import MATRIX_FILE
+from tfdoctor.knowledge.precompiled import MATRIX_FILE, is_stored
 
 
 @cache
@@ -17,6 +16,10 @@ def load_matrix() -> Matrix:
 
 def read_matrix(path: Path) -> Matrix:
     matrix = read_yaml(path, Matrix)
+    if is_stored(path):  # the build has looked for mistakes
+        return matrix
+    from tfdoctor.knowledge.matrix.validation import mistakes
+
     for mistake in mistakes(matrix):
         raise TfdoctorError(f"{path}: {mistake}")
     return matrix
