@@ -97,7 +97,11 @@ def _header_fields(folder: str) -> Dict[str, List[str]]:
     fields: Dict[str, List[str]] = {}
     for path in (os.path.join(folder, "METADATA"), os.path.join(folder, "PKG-INFO"), folder):
         if os.path.isfile(path):
-            header = (read(path, 1 << 18) or "").replace("\r\n", "\n").partition("\n\n")[0]
+            for most_bytes in (1 << 13, 1 << 18):  # the rest of the file is a whole README
+                text = (read(path, most_bytes) or "").replace("\r\n", "\n")
+                header, has_ended, _ = text.partition("\n\n")
+                if has_ended:
+                    break
             for name, value in re.findall(r"^(Name|Version|Requires-Dist): (.+)", header, re.M):
                 fields.setdefault(name, []).append(value.strip())
             break
