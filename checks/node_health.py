@@ -23,6 +23,7 @@ from tfdoctor.knowledge.facts.cards import (
 from tfdoctor.knowledge.facts.gpus import bus_address, visible_gpus
 from tfdoctor.knowledge.facts.machine import in_job
 from tfdoctor.knowledge.remedies import admin
+from tfdoctor.knowledge.remedies.cards import for_card, the_card
 from tfdoctor.knowledge.xids import Repair
 
 from ._platforms import WINDOWS, WITHOUT_CUDA
@@ -46,7 +47,12 @@ def gpu_hardware_fault(snapshot: Snapshot) -> Iterator[Finding]:
                 "gpu-hardware-fault",
                 f"{label(gpu)} is slowed down by {listed(reasons)}",
                 [identity(gpu), *heat],
-                [Advice("check its cooling and its power supply", "admin")],
+                [
+                    _watch(
+                        gpu,
+                        f"check the cooling and the power supply of {the_card(bus_address(gpu))}",
+                    )
+                ],
                 severity="warning",
             )
 
@@ -64,17 +70,27 @@ def _of_condition(snapshot: Snapshot, condition: Condition) -> Finding:
     severity: Severity = "error"
     why = ""
     if condition.is_broken:
-        remedies = [admin.repair_gpu(snapshot, cast(Repair, gravest.action), address)]
+        remedies = [_repair(snapshot, cast(Repair, gravest.action), address)]
         if gravest.action == "reset" and address and events:
             remedies.append(admin.mark_mended(address))
     elif gravest.action == "watch":
         severity, why = "warning", "The card can go on working, but this may be an early sign."
-        remedies = [Advice("if this recurs or stays, reset the GPU once it is idle", "admin")]
+        remedies = [
+            _watch(gpu, f"if this recurs or stays, reset {the_card(address)} once it is idle")
+        ]
     else:
         severity, why = "info", "This is over, or is no fault by itself."
         remedies = [Advice("if this happens often, report the card to its vendor", "admin")]
     summary = f"{label(gpu)} {gravest.says}"
     return finding("gpu-hardware-fault", summary, evidence, remedies, severity=severity, why=why)
+
+
+def _repair(snapshot: Snapshot, repair: Repair, address: str | None) -> Advice:
+    return for_card(address, repair, admin.repair_gpu(snapshot, repair, address))
+
+
+def _watch(gpu: Gpu, text: str) -> Advice:
+    return for_card(bus_address(gpu), "watch", Advice(text, "admin"))
 
 
 def _when(event: CardEvent) -> str:
@@ -92,10 +108,10 @@ def gpu_missing_from_driver(snapshot: Snapshot) -> Iterator[Finding]:
     explained = set(map(bus_address, broken_cards(snapshot)))
     for card in missing:
         if card.address not in explained:
-            remedy = admin.repair_gpu(snapshot, "reboot", card.address)
+            remedy = _repair(snapshot, "reboot", card.address)
             if card.driver not in ("nvidia", None):
                 text = f"keep {card.driver} from loading, so that NVIDIA's driver gets the card"
-                remedy = Advice(f"{text}, and reboot", "admin")
+                remedy = for_card(card.address, "configure", Advice(f"{text}, and reboot", "admin"))
             yield finding(
                 "gpu-missing-from-driver",
                 f"The GPU at {card.address} is on the PCI bus, but the driver does not list it",
@@ -111,7 +127,7 @@ def gpu_missing_from_driver(snapshot: Snapshot) -> Iterator[Finding]:
                 "gpu-missing-from-driver",
                 f"NVML lists {label(gpu)}, but CUDA does not",
                 [identity(gpu)],
-                [admin.repair_gpu(snapshot, "reset", bus_address(gpu))],
+                [_repair(snapshot, "reset", bus_address(gpu))],
                 severity="warning",
                 why="No program can use it, unless an MPS server hides it on purpose.",
             )
@@ -123,7 +139,7 @@ def gpu_memory_repair_pending(snapshot: Snapshot) -> Iterator[Finding]:
     for gpu in _cards(snapshot):
         for says, repair in _pending_repairs(gpu):
             if bus_address(gpu) not in explained:
-                remedy = admin.repair_gpu(snapshot, repair, bus_address(gpu))
+                remedy = _repair(snapshot, repair, bus_address(gpu))
                 summary = f"{label(gpu)} {says}"
                 yield finding("gpu-memory-repair-pending", summary, [identity(gpu)], [remedy])
 
@@ -139,12 +155,13 @@ def _pending_repairs(gpu: Gpu) -> Iterator[tuple[str, Repair]]:
 def gpu_link_narrow(snapshot: Snapshot) -> Iterator[Finding]:
     for gpu in _cards(snapshot):
         if gpu.pcie_lanes and gpu.pcie_lanes < (gpu.pcie_most_lanes or 0):
-            text = "check again while it is busy; if the link stays narrow, reseat the card"
+            card = the_card(bus_address(gpu))
+            text = f"check again while it is busy; if the link stays narrow, reseat {card}"
             yield finding(
                 "gpu-link-narrow",
                 f"{label(gpu)} has a PCIe link of x{gpu.pcie_lanes}, not x{gpu.pcie_most_lanes}",
                 [identity(gpu)],
-                [Advice(text, "admin")],
+                [_watch(gpu, text)],
                 # Laptops and desktops often share lanes out. Their cards have no serial number.
                 severity="warning" if gpu.serial else "info",
             )
@@ -161,13 +178,14 @@ def mig_without_instances(snapshot: Snapshot) -> Iterator[Finding]:
         if not is_shown_some:
             profiles = ("nvidia-smi", "mig", "-i", address, "--list-gpu-instance-profiles")
             create = ("sudo", "nvidia-smi", "mig", "-i", address, "-cgi", "PROFILE", "-C")
+            advice = Advice("create its instances, and do so at boot", "admin", (profiles, create))
             turn_off = ("sudo", "nvidia-smi", "-i", address, "-mig", "0")
             yield finding(
                 "mig-without-instances",
                 f"{label(gpu)} is in MIG mode, but has no instance",
                 [identity(gpu)],
                 [
-                    Advice("create its instances, and do so at boot", "admin", (profiles, create)),
+                    for_card(bus_address(gpu), "configure", advice),
                     Advice("turn MIG off for it", "admin", (turn_off,), alternative=True),
                 ],
             )

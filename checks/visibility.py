@@ -21,6 +21,7 @@ from tfdoctor.knowledge.facts.gpus import (
     visible_gpus,
 )
 from tfdoctor.knowledge.facts.machine import in_job, whole_number, wsl_version
+from tfdoctor.knowledge.remedies.cards import for_card
 
 from ._driver import cuinit_line, earlier_than
 from ._platforms import WINDOWS_UNEXAMINED, WITHOUT_CUDA
@@ -120,11 +121,12 @@ def gpu_access_denied(snapshot: Snapshot) -> Iterator[Finding]:
     for card in filter(None, (nvml_twin(snapshot, gpu) for gpu in listed_gpus(snapshot))):
         if card.compute_mode == _PROHIBITED:
             command = ("sudo", "nvidia-smi", "-i", str(bus_address(card)), "-c", "DEFAULT")
+            advice = Advice("set its compute mode to Default", "admin", (command,))
             yield finding(
                 "gpu-access-denied",
                 f"GPU {card.index} is in the compute mode Prohibited",
                 [identity(card)],
-                remedies=[Advice("set its compute mode to Default", "admin", (command,))],
+                remedies=[for_card(bus_address(card), "configure", advice)],
                 why="In this mode the card is listed, but no process may use it.",
                 scope="host",
             )

@@ -67,6 +67,7 @@ BROKEN = {
     "unlisted": (beside(Card()), "gpu-missing-from-driver", ADDRESS),
     "unbound": (beside(Card(None)), "gpu-missing-from-driver", "held by nothing"),
     "no NVML": (beside(Card(), has_nvml=False), "gpu-missing-from-driver", ADDRESS),
+    "NVML fails": (beside(Card(), nvml_init_error=4), "gpu-missing-from-driver", ADDRESS),
     "MIG": (Host((replace(A100, mig_instances=0),)), "mig-without-instances", "-cgi"),
     "prohibited": (second(compute_mode=2), "gpu-access-denied", "1320001.*DEFAULT"),
     "compat": (replace(COMPAT, cuda_init_error=802), "fabric-manager-not-ready", "802"),
@@ -157,6 +158,7 @@ def test_a_job_or_a_container_does_not_miss_the_cards_of_others():
     assert graded(examined(second(mig_instances=0), NVIDIA_VISIBLE_DEVICES="all")) == []
 
 
+NOT_STARTED = f"NVRM: GPU {ADDRESS}: RmInitAdapter failed! (0x62:0x40:1860)"
 SPREAD = [
     f"NVRM: The NVIDIA GPU {ADDRESS}",
     "NVRM: (PCI ID: 10de:2330) installed in this system has",
@@ -180,7 +182,8 @@ LOGS = [
     ([(9, xid(95)), (8, recovery(1, 0)), (7, xid(95))], "error"),
     ([(9, xid(95, bus=1)), (8, recovery(1, 0))], "error"),
     ([(9, f"NVRM: GPU {ADDRESS}: GPU has fallen off the bus.")], "error"),
-    ([(9, f"NVRM: GPU {ADDRESS}: RmInitAdapter failed! (0x62:0x40:1860)")], "error"),
+    ([(9, NOT_STARTED)], "info"),
+    ([(DAY, NOT_STARTED)], "info"),
     ([(9, line) for line in SPREAD], "error"),
     ([(9, r"\x0a".join(SPREAD))], "error"),
     ([(9, rf"{SPREAD[0]}\x0aNVRM: is supported by the 470.xx Legacy drivers")], None),
@@ -191,6 +194,38 @@ LOGS = [
 def test_what_the_kernel_log_means(lines, severity):
     found = [(each.severity, each.id) for each in with_log(*lines).report().findings]
     assert found == ([(severity, FAULT)] if severity else [])
+
+
+FIRST_IN_CUDA = {"driver__devices": HEALTHY.data["driver"]["devices"][:1]}
+NVML_FAILS = {"nvml__init": 999, "nvml__devices": None}
+
+
+@pytest.mark.parametrize("age", [MINUTE, 9 * DAY])
+@pytest.mark.parametrize(
+    ("state", "severity"),
+    [
+        (FIRST_IN_CUDA | {"nvml__devices__1__fault": 999}, "error"),
+        (FIRST_IN_CUDA | {"nvml__devices": HEALTHY.data["nvml"]["devices"][:1]}, "error"),
+        (FIRST_IN_CUDA | NVML_FAILS, "error"),
+        (NVML_FAILS, "info"),
+    ],
+)
+def test_a_failed_start_counts_until_the_card_has_started(age, state, severity):
+    patient = with_log((age, NOT_STARTED)).set(kernel__cards__each__driver="nvidia", **state)
+    assert {each.id: each.severity for each in patient.report().findings}[FAULT] == severity
+
+
+def test_a_failed_start_that_is_over_does_not_turn_a_reset_into_a_reboot():
+    patient = with_log((DAY, NOT_STARTED)).set(nvml__devices__1__uncorrected_errors=1)
+    assert patient.report().findings[0].remedies[0].commands == (tuple(RESET),)
+
+
+@pytest.mark.parametrize("nvml", [NVML_FAILS, {"nvml__devices": []}, {"nvml": None}])
+def test_cuda_shows_a_missing_card_where_nvml_lists_none(nvml):
+    both = HEALTHY.set(kernel__cards__each__driver="nvidia", **nvml)
+    one = both.set(**FIRST_IN_CUDA)
+    hosts = (one, both, one.variables(CUDA_VISIBLE_DEVICES="0"))
+    assert ["gpu-missing-from-driver" in host.faults() for host in hosts] == [True, False, False]
 
 
 def test_an_old_xid_is_evidence_while_the_card_shows_it():

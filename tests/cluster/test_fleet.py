@@ -107,6 +107,134 @@ def test_since_refuses_what_it_cannot_do(since, tmp_path):
     assert_refused(tfdoctor(*since, "--output", tmp_path / "old/n1.json"), "would overwrite")
 
 
+def with_fault(card, **state):
+    snapshot = with_cards(range(8))
+    snapshot["nvml"]["devices"][card] |= state
+    return snapshot
+
+
+def with_parts(snapshot, **sections):
+    return snapshot | {name: snapshot[name] | part for name, part in sections.items()}
+
+
+ECC, REMAP, PENDING = {"uncorrected_errors": 1}, {"remap_failed": True}, {"remap_pending": True}
+NARROW = {"pcie_lanes": 4, "pcie_most_lanes": 16, "serial": "1"}
+FAULT, REPAIR = "gpu-hardware-fault", "gpu-memory-repair-pending"
+EIGHT, NO_NVML = with_cards(range(8)), {"init": 999, "devices": None}
+MIG = {"mig": True, "mig_instances": 0}
+
+
+@pytest.mark.parametrize(
+    "state", [ECC, REMAP, PENDING, NARROW, MIG, {"slowdown": 0x40}, {"compute_mode": 2}]
+)
+def test_nodes_share_a_plan_only_if_the_same_card_needs_the_same(tmp_path, state):
+    write_snapshots(
+        tmp_path,
+        **fleet("a", 2, with_fault(7, **state)),
+        b=with_fault(1, **state),
+        c=with_fault(7, recovery_action=2),
+    )
+    groups = groups_of(report_of("audit", "--from", tmp_path, "--scope", "host"))
+    assert groups.keys() == {"a[0-1]", "b", "c"}
+    plan = json.dumps(groups["b"]["plan"])
+    assert ("0000:01:00.0" in plan, "0000:07:00.0" in plan) == (True, False)
+
+
+def test_nodes_that_lack_different_cards_or_have_other_free_ones_share_no_plan(tmp_path):
+    busy = [with_fault(0, memory_free=0), with_fault(0, memory_free=0)]
+    busy[1]["nvml"]["devices"][1]["uuid"] = "GPU-another"
+    lacking = {"a": with_cards(range(7)), "b": with_cards(range(1, 8))}
+    write_snapshots(tmp_path, **fleet("n", 3, EIGHT), **lacking, c=busy[0], d=busy[1])
+    assert groups_of(report_of("audit", "--from", tmp_path)).keys() == {"n[0-2]", *"abcd"}
+
+
+def held_against(folder, before, after):
+    old, new = write_snapshots(folder / "old", **before), write_snapshots(folder / "new", **after)
+    return report_of("audit", "--from", new, "--since", old, "--scope", "host")
+
+
+def changes_in(audit):
+    return {
+        (each["kind"], name, change["before"], change["now"])
+        for each in audit["changes"]
+        for name, change in each["differs"].items()
+    }
+
+
+HISTORIES = {
+    "repaired": (with_fault(7, **PENDING), EIGHT, [("mended", REPAIR, "error", None)]),
+    "allowed again": (
+        with_fault(7, compute_mode=2),
+        EIGHT,
+        [("mended", "gpu-access-denied", "error", None)],
+    ),
+    "NVML fails": (
+        with_fault(7, **PENDING),
+        with_parts(EIGHT, nvml=NO_NVML),
+        [("silent", REPAIR, "error", "unknown")],
+    ),
+    "only the log is left": (
+        with_fault(7, **ECC),
+        with_parts(EIGHT, nvml=NO_NVML, kernel={"messages": ["NVRM: loading"]}),
+        [("silent", FAULT, "error", "unknown")],
+    ),
+    "the log is closed": (
+        with_parts(
+            EIGHT, kernel={"messages": ["NVRM: Xid (PCI:0000:07:00): 119, x"], "events": None}
+        ),
+        with_parts(EIGHT, kernel={"messages": None, "events": None}),
+        [("silent", FAULT, "error", "unknown")],
+    ),
+    "the card is gone": (
+        with_fault(7, **ECC),
+        with_cards(range(7)),
+        [("silent", FAULT, "error", "unknown"), ("broken", "gpus", "8", "7")],
+    ),
+    "a graver fault hides it": (
+        with_fault(7, **PENDING),
+        with_fault(7, **PENDING, **ECC),
+        [("silent", REPAIR, "error", "unknown"), ("broken", FAULT, None, "error")],
+    ),
+    "another card": (
+        with_fault(7, **ECC),
+        with_fault(0, **REMAP),
+        [
+            ("mended", f"{FAULT} at 0000:07:00.0", "reset", None),
+            ("broken", f"{FAULT} at 0000:00:00.0", None, "replace"),
+        ],
+    ),
+    "a bigger repair": (
+        with_fault(7, **ECC),
+        with_fault(7, **REMAP),
+        [("broken", f"{FAULT} at 0000:07:00.0", "reset", "replace")],
+    ),
+}
+
+
+@pytest.mark.parametrize(("before", "after", "wanted"), HISTORIES.values(), ids=HISTORIES)
+def test_since_follows_each_card_and_calls_mended_only_what_it_saw(tmp_path, before, after, wanted):
+    found = changes_in(held_against(tmp_path, {"n": before}, {"n": after}))
+    incidental = ("driver-init-failed", "fewer-gpus-than-before")
+    assert {c for c in found if c[0] != "drifted" and c[1] not in incidental} == set(wanted)
+
+
+def test_a_node_that_has_lost_every_card_is_newly_broken(tmp_path):
+    audit = held_against(tmp_path, {"n": EIGHT}, {"n": with_cards([])})
+    assert changes_in(audit) == {
+        ("broken", "gpus", "8", "0"),
+        ("broken", "fewer-gpus-than-before", None, "warning"),
+    }
+    assert audit["nodes"]["n"]["state"] == "warning"
+
+
+def test_too_few_cards_are_mended_only_when_one_returns(tmp_path):
+    seven = with_cards(range(7))
+    before = fleet("n", 3, EIGHT) | {"back": seven, "still": seven}
+    audit = held_against(tmp_path, before, {"back": EIGHT, "still": seven})
+    kinds = {each["nodes"]: each["kind"] for each in audit["changes"] if FEWER in each["differs"]}
+    assert kinds == {"back": "mended", "still": "silent"}
+
+
 def answers(data, count=3):
     """Of nodes that differ in all that is a node's own."""
     for number in range(count):

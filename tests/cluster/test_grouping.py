@@ -42,7 +42,7 @@ def mixed(tmp_path):
         **{f"gpu{number:03}": individual(number) for number in (1, 2, 3, 10)},
         gpu004=with_driver(individual(4), "550.54.15"),
         gpu005=with_ecc_errors(individual(5), 3),
-        gpu006=with_ecc_errors(individual(6), 70, gpu=1),
+        gpu006=with_ecc_errors(individual(6), 70),
     )
     (tmp_path / "gpu007.status").write_text('{"status": "timeout", "reason": "no answer in 90 s"}')
     return tmp_path

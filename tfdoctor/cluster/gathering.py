@@ -1,6 +1,6 @@
 """Saves and judges each answer as it arrives, and shows the audit's progress."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from tfdoctor.cluster import store
@@ -30,11 +30,12 @@ class Gathering:
         done = f"{len(self._nodes)} of {counted(len(self._names), 'node')} done"
         self._show(f"{done}, {self._unhealthy} with problems" if self._unhealthy else done)
 
-    def audit(self, interrupted: bool) -> Audit:
+    def audit(self, interrupted: bool, earlier: Mapping[str, Standing] | None = None) -> Audit:
         for name in self._names:
             if name not in self._nodes:
                 self.take(Answer(name, "timeout", "the audit was interrupted before it answered"))
-        nodes = compared_with_peers(list(self._nodes.values()), self._judge.options)
+        cards = {name: standing.census for name, standing in (earlier or {}).items()}
+        nodes = compared_with_peers(list(self._nodes.values()), self._judge.options, cards)
         return make_audit(nodes, interrupted)
 
     def _save(self, answer: Answer) -> None:
@@ -49,4 +50,5 @@ class Gathering:
 def standings_in(folder: Path, names: list[str], judge: Judge) -> dict[str, Standing]:
     """Of a saved audit, judged by today's rules, so that only the nodes can have changed."""
     nodes = [judge.judge(answer) for answer in store.load(folder, names)]
-    return {node.name: Standing.of(node) for node in compared_with_peers(nodes, judge.options)}
+    nodes = compared_with_peers(nodes, judge.options, {})
+    return {node.name: Standing.of(node) for node in nodes}

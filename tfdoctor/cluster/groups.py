@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar, get_args
 
@@ -10,7 +10,9 @@ from tfdoctor.cluster.history import Development
 from tfdoctor.cluster.node import Node, State
 from tfdoctor.cluster.nodesets import fold, natural_order
 from tfdoctor.core.model import Finding, Severity
+from tfdoctor.core.remedies import SetVariable
 from tfdoctor.diagnosis.traits import Change, changes
+from tfdoctor.knowledge.remedies.cards import CardAdvice
 
 _STATES = get_args(State)
 # What differs in the reasons of nodes that fail alike: addresses, ports and job numbers.
@@ -50,7 +52,7 @@ class Group:
 
     @property
     def is_uniform(self) -> bool:
-        """Whether the example's exact messages, such as a GPU's number, fit every member."""
+        """Whether the example's exact messages, such as a count of errors, fit every member."""
         first = self.example
         words = (first.reason, first.faults, first.plan)
         return all((node.reason, node.faults, node.plan) == words for node in self.members)
@@ -100,7 +102,19 @@ def _group_key(node: Node) -> object:
     reason = node.reason and _INCIDENTAL.sub("", node.reason)
     if reason:
         reason = " ".join(word for word in re.split(r"[^\w.-]+", reason) if word != node.name)
-    return node.state, reason, tuple(_comparable(node).items())
+    return node.state, reason, tuple(_comparable(node).items()), frozenset(_own_remedies(node))
+
+
+def _own_remedies(node: Node) -> Iterator[tuple[str | None, ...]]:
+    """Those that may be wrong on another node with the same finding. A group has only one plan."""
+    for fault in node.faults if node.status == "ok" else ():
+        for remedy in fault.remedies:
+            if isinstance(remedy, CardAdvice):
+                yield remedy.text, remedy.card
+            elif isinstance(remedy, SetVariable) and remedy.name == "CUDA_VISIBLE_DEVICES":
+                yield remedy.name, remedy.value
+            elif fault.scope == "host":
+                yield (remedy.text,)
 
 
 def _comparable(node: Node) -> dict[str, str]:

@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 from msgspec import structs
 
 from tfdoctor.cluster.answers import Answer, NodeStatus
-from tfdoctor.cluster.card_counts import hardware_of
+from tfdoctor.cluster.card_counts import census_of, hardware_of
 from tfdoctor.cluster.likeness import Likeness
 from tfdoctor.cluster.node import Node
 from tfdoctor.core.errors import InputError
@@ -104,6 +104,7 @@ class Judge:
             node,
             report_parts=(diagnosis, benchmark),
             hardware=self._shared(hardware_of(snapshot)),
+            census=self._shared(census_of(snapshot)),
             traits=self._shared(tuple(traits.items())),
             # Half a diagnosis makes a wrong plan.
             plan=make_plan(snapshot, node.faults) if node.faults and not missing else None,

@@ -1,6 +1,6 @@
 """One node, as the audit has judged it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -21,6 +21,18 @@ class Hardware(NamedTuple):
     addresses: tuple[str, ...]
 
 
+class Census(NamedTuple):
+    """How many cards there are, and which of them could be examined, by their addresses."""
+
+    gpus: int | None = None  # None is unknown
+    in_nvml: frozenset[str] = frozenset()
+    in_cuda: frozenset[str] = frozenset()
+    has_log: bool = False  # whether the kernel log could be read
+
+    def is_below(self, other: "Census") -> bool:
+        return self.gpus is not None and other.gpus is not None and self.gpus < other.gpus
+
+
 @dataclass(frozen=True)
 class Node:
     name: str
@@ -32,7 +44,8 @@ class Node:
     speeds: tuple[DeviceResult, ...] = ()
     cpus: int | None = None
     hardware: Hardware | None = None
-    report_parts: tuple[Diagnosis, Addition] | None = None  # kept until its peers have answered
+    census: Census = field(default_factory=Census)
+    report_parts: tuple[Diagnosis, Addition] | None = None  # for comparisons with other nodes
 
     @property
     def faults(self) -> tuple[Finding, ...]:

@@ -1,11 +1,12 @@
 """Compares each node with the nodes that have the same model of device."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from statistics import median
 
-from tfdoctor.cluster.card_counts import count_comparisons
-from tfdoctor.cluster.node import Node
+from tfdoctor.cluster.card_counts import count_comparisons, count_falls
+from tfdoctor.cluster.node import Census, Node
 from tfdoctor.core.model import CheckResult
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.diagnosis.options import ReportOptions
@@ -21,8 +22,12 @@ _SLOW_SHARE = 0.75
 Medians = dict[object, tuple[float, int]]
 
 
-def compared_with_peers(nodes: list[Node], options: ReportOptions) -> list[Node]:
-    comparisons = (count_comparisons(nodes, options), _speed_comparisons(nodes, options))
+def compared_with_peers(
+    nodes: list[Node], options: ReportOptions, earlier: Mapping[str, Census]
+) -> list[Node]:
+    # One loss gives one finding, and the peers can also tell which card is gone.
+    counts = count_falls(nodes, earlier, options) | count_comparisons(nodes, options)
+    comparisons = (counts, _speed_comparisons(nodes, options))
     return [_with(node, [c[node.name] for c in comparisons if node.name in c]) for node in nodes]
 
 

@@ -17,3 +17,14 @@
     A card that has dropped off the bus can leave no other sign: the driver and TensorFlow simply
     use the remaining cards.
   fix: compare the cards that lspci lists with those that are physically installed
+
+- id: fewer-gpus-than-before
+  scope: host
+  severity: warning
+  title: This node has fewer GPUs than it had in the earlier audit
+  why: >-
+    Cards that have dropped off the bus can leave no other sign. A node that has lost all of them
+    looks like one that never had any.
+  fix: >-
+    unless the cards were taken out on purpose, power the node off and on; if a card stays away,
+    reseat it or report it to its vendor

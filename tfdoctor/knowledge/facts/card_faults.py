@@ -11,7 +11,13 @@ from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.machine import CardEvent, Gpu, Kernel
 from tfdoctor.core.wording import counted
 from tfdoctor.knowledge.facts import view
-from tfdoctor.knowledge.facts.cards import NVML_DENIED, nvml_cards, unlisted_cards
+from tfdoctor.knowledge.facts.cards import (
+    NVML_DENIED,
+    listed_by_cuda,
+    nvml_cards,
+    opened_by_nvml,
+    unlisted_cards,
+)
 from tfdoctor.knowledge.facts.gpus import bus_address, is_passed_through
 from tfdoctor.knowledge.xids import Action, Repair, known_xids
 
@@ -74,7 +80,8 @@ def conditions(snapshot: Snapshot) -> tuple[Condition, ...]:
         for event in events:
             gpu = replace(gpu, uuid=gpu.uuid or event.uuid, serial=gpu.serial or event.serial)
             sign = _logged(event)
-            if still_shows or (event.age or 0) < RECENT_SECONDS:
+            is_over = event.kind == "init-failed" and _has_started(snapshot, gpu)
+            if not is_over and (still_shows or (event.age or 0) < RECENT_SECONDS):
                 signs.append(sign)
             elif sign.action in _REPAIRS:
                 signs.append(sign._replace(action="note"))
@@ -142,6 +149,13 @@ def _open_events(kernel: Kernel) -> dict[str, list[CardEvent]]:
         elif event.address not in elsewhere and (event.xid or event.kind in _WITHOUT_XID):
             by_card.setdefault(event.address, []).append(event)
     return by_card
+
+
+def _has_started(snapshot: Snapshot, gpu: Gpu) -> bool:
+    """The driver tries again whenever a card is opened, and lists only one that it has started."""
+    if gpu.fault and gpu.fault not in NVML_DENIED:
+        return False
+    return bus_address(gpu) in opened_by_nvml(snapshot) | listed_by_cuda(snapshot)
 
 
 def _is_missing(snapshot: Snapshot, gpu: Gpu) -> bool:

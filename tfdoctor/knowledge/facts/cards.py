@@ -1,5 +1,7 @@
 """Holds the cards on the PCI bus against those that the driver lists."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from tfdoctor.core.snapshot import Snapshot
@@ -43,10 +45,10 @@ def unlisted_cards(snapshot: Snapshot) -> tuple[Card, ...] | None:
     kernel, nvml = snapshot.kernel, snapshot.nvml
     if kernel is None or kernel.cards is None or is_confined(snapshot):
         return None
-    if nvml and nvml.devices is not None:
-        listed = nvml_cards(snapshot)
-    elif nvml and nvml.library and not nvml.library.loaded and cuda_shows_all(snapshot):
+    if not nvml_cards(snapshot) and cuda_shows_all(snapshot):
         listed = visible_gpus(snapshot)
+    elif nvml and nvml.devices is not None and (nvml.devices or not visible_gpus(snapshot)):
+        listed = nvml_cards(snapshot)
     else:
         return None
     return _not_among(snapshot, listed) if all(gpu.pci for gpu in listed) else None
@@ -57,6 +59,15 @@ def cuda_shows_all(snapshot: Snapshot) -> bool:
     gpus = visible_gpus(snapshot)
     uses_mig = any(gpu.mig or "MIG" in (gpu.name or "") for gpu in (*gpus, *nvml_cards(snapshot)))
     return bool(gpus) and not uses_mig and snapshot.variable("CUDA_VISIBLE_DEVICES") is None
+
+
+def opened_by_nvml(snapshot: Snapshot) -> frozenset[str]:
+    """The addresses of the cards that have a working handle."""
+    return _addresses(gpu for gpu in nvml_cards(snapshot) if not gpu.fault)
+
+
+def listed_by_cuda(snapshot: Snapshot) -> frozenset[str]:
+    return _addresses(visible_gpus(snapshot))
 
 
 def is_confined(snapshot: Snapshot) -> bool:
@@ -70,6 +81,10 @@ def is_confined(snapshot: Snapshot) -> bool:
 
 def empty_mig_cards(snapshot: Snapshot) -> list[Gpu]:
     return [gpu for gpu in nvml_cards(snapshot) if gpu.mig and gpu.mig_instances == 0]
+
+
+def _addresses(gpus: Iterable[Gpu]) -> frozenset[str]:
+    return frozenset(filter(None, map(bus_address, gpus)))
 
 
 def _not_among(snapshot: Snapshot, gpus: tuple[Gpu, ...]) -> tuple[Card, ...]:
