@@ -208,7 +208,7 @@ def command(
                 route.ask(job, fanout, gathering.take)
         except KeyboardInterrupt:
             interrupted = True
-        audit = gathering.audit(interrupted)
+        audit = gathering.audit(interrupted, earlier)
     if earlier is not None:
         audit = replace(audit, developments=developments(earlier, audit.nodes))
     show(audit, format_name, output, RenderOptions(fail_on=fail_on))
