@@ -42,6 +42,8 @@ PACKAGES = [
     ("pyyaml 5.4", "2021-01-19", "any", ""),
     ("viewer 1.0", "2019-01-01", "any", "docopt"),
     ("latecomer 1.0", "2026-01-01", "any", ""),
+    ("inhouse 0.1", "2015-01-01", "source", ""),
+    ("credentials 1.0", "2015-01-01", "any", ""),
     *((f"{name} 1.0", "2018-01-01", "any", "") for name in ("pip", "setuptools", "wheel", "utils")),
 ]
 

@@ -81,3 +81,47 @@ def test_what_cannot_be_parsed_is_named_and_passed_over(project):
 def test_many_files_are_all_read(project):
     files = {f"m{number}.py": TF for number in range(600)} | {"z.py": TF_1_CODE}
     assert {use.place.file for use in read(project(files)).needs.missing_in("2.15")} == {"z.py"}
+
+
+def suits_2(project, code):
+    return "2.15" in read(project({"main.py": TF + code})).needs.best_releases
+
+
+@pytest.mark.parametrize(
+    ("before", "test", "is_guard"),
+    [
+        ("", "args.version", False),
+        ("", "needs_conversion", False),
+        ("", "args.has_labels", False),
+        ("", "hasattr(args, 'help')", False),
+        ("", "sys.version_info < (3,)", False),
+        ("", "encoding == utf16 or utf2", False),
+        ("p = Parser(tf.__version__)\nargs = p.parse_args()", "args.dry", False),
+        ("", "Version(tf.version.VERSION) >= Version('2')", True),
+        ("", "hasattr(tf, 'function')", True),
+        ("", "metadata.version('tensorflow') > '2'", True),
+        ("", "compat.IS_TF2", True),
+        ("major, _ = map(int, tf.__version__.split('.')[:2])\nnew = major > 1", "new", True),
+        ("from tensorflow import __version__ as v", "v > '2'", True),
+        ("def is_new(): return tf.__version__ > '2'", "is_new()", True),
+        ("if tf.__version__ > '2': new = True", "new", True),
+    ],
+)
+def test_only_a_test_of_the_release_guards_what_follows(project, before, test, is_guard):
+    code = f"{before}\ndef main():\n  if {test}:\n    return\n  tf.Session()\n"
+    assert suits_2(project, code) == is_guard
+
+
+def test_a_flag_from_an_import_guards_its_branch(project):
+    probe = "try:\n  import tensorflow.contrib\n  old = True\nexcept ImportError:\n  old = False\n"
+    assert suits_2(project, probe + "if old:\n  tf.Session()")
+    assert not suits_2(project, probe + "if args.version == 1:\n  tf.Session()")
+
+
+@pytest.mark.parametrize(
+    ("handler", "is_guard"),
+    [("raise", False), ("raise Stop from e", False), ("sys.exit(1)", False), ("other()", True)],
+)
+def test_a_handler_that_gives_up_is_no_guard(project, handler, is_guard):
+    code = f"try:\n  tf.Session()\nexcept Exception as e:\n  print(e)\n  {handler}\n"
+    assert suits_2(project, code) == is_guard

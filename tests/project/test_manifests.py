@@ -126,3 +126,62 @@ def test_a_damaged_file_gives_only_plain_requirements(tmp_path_factory, sample, 
     for each in read(write(tmp_path_factory.mktemp("p"), files)).wanted_on("3.9"):
         assert each.url or Requirement(str(each)).name == each.name
         assert each.place.file == name
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "allowed", "refused"),
+    [
+        ("environment.yml", ">=2.8, <2.11", "2.8 2.10.1", "2.7 2.11"),
+        ("environment.yml", ">= 2.8 , <= 2.10", "2.8 2.10", "2.7 2.11"),
+        ("environment.yml", ">=2.8 <2.11", "2.8 2.10.1", "2.7 2.11"),
+        ("environment.yml", "2.8 | 2.10", "2.8.4 2.10.1", "2.7 2.9.1 2.11"),
+        ("pyproject.toml", "~2.14 || ~2.15", "2.14.0 2.15.1", "2.13.1 2.16.1"),
+        ("pyproject.toml", "^1.15 || ~2.4", "1.15.5 2.4.4", "1.14 2.0.4 2.3.1 2.5"),
+        ("pyproject.toml", "2.8.1 || 2.8.3", "2.8.1 2.8.3", "2.8.0 2.8.2 2.8.4"),
+        ("pyproject.toml", "<2.4 || >=2.6", "1.15 2.3.1 2.6 2.20", "2.4.1 2.5.0"),
+        ("pyproject.toml", ">=2.4,!=2.6.*,<2.8", "2.4 2.7.1", "2.3 2.6.1 2.8"),
+    ],
+)
+def test_a_range_keeps_all_its_bounds(project, name, text, allowed, refused):
+    conda, poetry = f"dependencies:\n- tensorflow {text}", f'{POETRY}tensorflow = "{text}"'
+    (found,) = wanted(project({name: conda if name.endswith(".yml") else poetry}))
+    fitting = Requirement(found).specifier.filter(f"{allowed} {refused}".split())
+    assert list(fitting) == allowed.split()
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        'f"tensorflow=={V}"',
+        '"tensorflow==" + V',
+        'NAME + "==" + V',
+        '"%s==%s" % (NAME, V)',
+        '"{}=={v}".format(NAME, v=V)',
+        'f"tensorflow=={V}", f"{LOOP}", f"{run()}", "%999999999999s" % V',
+    ],
+)
+def test_setup_py_may_build_a_requirement_from_constants(project, written):
+    script = "NAME = 'tensorflow'\nV = '2.10.1'\nLOOP = LOOP + LOOP\n"
+    script += f"setup(install_requires=[{written}])"
+    assert wanted(project({"setup.py": script})) == {PIN: "setup.py:4"}
+
+
+@pytest.mark.parametrize(
+    "redirection",
+    ["2> log", ">log 2>&1", ">> log", "&> log", "< answers", '> "my log"', "2>&1 | tee log"],
+)
+def test_a_redirection_is_no_package(project, redirection):
+    run = f"RUN pip install 'numpy<2' \"six > 1\" tqdm>=4 {redirection} && pip install {PIN}>log"
+    found = wanted(project({"Dockerfile": f"FROM python:3.9\n{run}\n"}))
+    assert list(found) == ["numpy<2", "six>1", "tqdm>=4", PIN]
+
+
+@pytest.mark.parametrize("pip", ["!pip", "%pip", "pip", "  ! {sys.executable} -m pip"])
+def test_a_notebook_installs_what_no_other_file_names(project, pip):
+    source = ["# !pip install old\n", f"{pip} install -q tqdm \\\n", f"  {PIN} > log\n"]
+    text = json.dumps({"cells": [{"cell_type": "code", "source": source}]}, indent=1)
+    assert wanted(project({"a.ipynb": text})) == {"tqdm": "a.ipynb:7", PIN: "a.ipynb:7"}
+    assert list(wanted(project({"requirements.txt": "six"}))) == ["six", "tqdm", PIN]
+    folder = project({"requirements.txt": "tensorflow==2.15.1"})
+    assert list(wanted(folder)) == ["tensorflow==2.15.1"]
+    assert list(wanted(folder / "a.ipynb")) == ["tqdm", PIN]

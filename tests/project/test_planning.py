@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -144,3 +145,55 @@ def test_a_named_release_is_built_and_trains(tmp_path, monkeypatch):
     monkeypatch.delenv("UV_DEFAULT_INDEX")
     report = report_of("fix", "--tensorflow", "2.10", "--apply", "--yes", cwd=tmp_path)
     assert (report["verdict"]["imports"], report["environment"]["tensorflow"]) == (True, "2.10.1")
+
+
+@pytest.mark.parametrize("name", ["inhouse", "utils", "viewer==7.0"])
+def test_a_private_name_is_not_taken_from_the_public_index(project, name):
+    pins = f"tensorflow==2.20.0\ndocopt\nlatecomer\n{name}\n"
+    code = f"import {name.partition('=')[0]}"
+    found = plan(project({"requirements.txt": f"-i https://a.invalid\n{pins}", "a.py": code}))
+    assert changes(found) == [("leaves out", name)]
+    assert "its own index" in found.changes[0].why
+    assert {"docopt", "latecomer"} <= found.versions.keys()
+    usual = f"-i {os.environ['UV_DEFAULT_INDEX']}/\n{pins}"
+    assert name.partition("=")[0] in plan(project({"requirements.txt": usual})).versions
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        '{path = "libs/viewer"}',
+        '{path = "../work/viewer"}',
+        '{git = "https://a.invalid/viewer"}',
+        '[{url = "https://a.invalid/viewer.zip"}]',
+        "{workspace = true}",
+        '{index = "ours"}',
+    ],
+)
+def test_a_package_with_a_source_of_its_own_is_left_out(project, entry):
+    text = '[project]\ndependencies = ["tensorflow==2.20.0", "viewer", "tqdm"]\n'
+    text += '[[tool.uv.index]]\nname = "ours"\nurl = "https://a.invalid"\n'
+    text += f'[tool.uv.sources]\nViewer = {entry}\ntqdm = {{index = "ours"}}\n'
+    found = plan(project({"pyproject.toml": text, "libs/viewer/x": "", "a.py": "import viewer"}))
+    assert changes(found) == [("leaves out", "viewer")]
+    assert found.versions.keys() & {"viewer", "tqdm"} == {"tqdm"}
+
+
+def test_a_module_that_git_usually_ignores_is_not_guessed(project):
+    assert "credentials" not in plan(project({**BUILDABLE, "a.py": "import credentials"})).versions
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("requirements.txt", "{}#sha256=ab"),
+        ("pyproject.toml", '[project]\ndependencies = ["tensorflow @ {}"]'),
+        ("Dockerfile", "FROM python:3.7\nRUN pip install {}"),
+    ],
+)
+def test_the_address_of_a_wheel_gives_the_release_and_is_not_used(project, name, text):
+    url = "https://a.invalid/tensorflow-1.15.0%2Bnv-cp37-cp37m-linux_x86_64.whl"
+    found = plan(project({name: text.format(url)}))
+    assert found.version == "1.15.0"
+    assert "does not use that address" in found.warnings[0]
+    assert "tensorflow==1.15.0" in found.first_packages

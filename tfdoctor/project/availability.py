@@ -36,7 +36,8 @@ def without_index(project: Project, wanted: Wanted) -> Obstacle | None:
                 f"{wanted.name or 'a package'} is taken from {path}, which is not on this machine"
             )
             # The index may have a stranger's package under the name of the authors' own.
-            return Obstacle(reason, "loosen" if _BUILT_BY_CONDA.search(path) else "drop")
+            is_condas = wanted.url.startswith("file:") and _BUILT_BY_CONDA.search(path)
+            return Obstacle(reason, "loosen" if is_condas else "drop")
     for other, names in rules.conda_only_on.items() if wanted.from_conda else ():
         if other != system and re.fullmatch(names, wanted.name):
             reason = f"conda has {wanted.name} only for {_SYSTEM_NAMES[other]}"

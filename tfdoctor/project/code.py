@@ -13,16 +13,12 @@ from functools import cache, partial
 from typing import Any
 
 from tfdoctor.project.folder import Folder, Unreadable
+from tfdoctor.project.guards import Guards
 from tfdoctor.project.rules import Habit, load_rules
-from tfdoctor.project.syntax import parse_notebook, parse_python
+from tfdoctor.project.syntax import dotted, parse_notebook, parse_python
 
-_TESTS_A_VERSION = re.compile(
-    r"version|hasattr|find_spec|TYPE_CHECKING|(tf|keras)_?v?[123](?!\d)|^has_|^tf_?ver",
-    re.IGNORECASE,
-)
 _MAKES_A_MODEL = re.compile(r".*keras\.(models\.)?(Model|Sequential|load_model)")
 _FILES_FOR_A_POOL, _MOST_WORKERS = 500, 8
-_CAUGHT = {"ImportError", "ModuleNotFoundError", "AttributeError", "Exception", "BaseException"}
 _LEAVES = {ast.Constant, ast.Name, type(None), str, int}
 _GUARDS = {ast.If, ast.IfExp, ast.Try, ast.With}
 _NEVER_CHILDREN = {"ctx", "op", "ops", "arg", "name", "kind", "type_comment"}
@@ -68,7 +64,7 @@ def read_source(folder: Folder, file: str) -> Source:
         tree, problem = parse_notebook(text) if is_notebook else (parse_python(text), None)
     except Unreadable as reason:
         return Source(file, unreadable=(reason.line, str(reason)))
-    source = _Reader(Source(file)).read(tree)
+    source = _Reader(Source(file), Guards(tree, text)).read(tree)
     source.unreadable = (problem.line, str(problem)) if problem else None
     source.loads_models = "load_model" in text or ("load_weights" in text and ".h5" in text)
     source.asks_for_keras_2 = "TF_USE_LEGACY_KERAS" in text
@@ -94,8 +90,8 @@ def _habits_of(called: str) -> list[Habit]:
 class _Reader:
     """Code that is guarded, by `try` or by a test of a version, binds aliases and needs nothing."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, guards: Guards) -> None:
+        self._source, self._guards = source, guards
         self._aliases: dict[str, set[str]] = {}
         self._assignments: list[tuple[str, str]] = []
         self._chains: dict[str, int] = {}
@@ -140,7 +136,7 @@ class _Reader:
             if kind in _LEAVES:
                 continue
             if kind is ast.Attribute:
-                if (chain := _dotted(node)) is None:
+                if (chain := dotted(node)) is None:
                     waiting.append(node.value)
                 elif type(node.ctx) is ast.Store:
                     self._stores.append(chain)
@@ -148,7 +144,7 @@ class _Reader:
                     self._chains[chain] = node.lineno
                 continue
             if kind is ast.Call:
-                if chain := _dotted(node.func):
+                if chain := dotted(node.func):
                     self._calls.append((chain, node))
                     self._chains[chain] = node.lineno
                 else:
@@ -161,7 +157,7 @@ class _Reader:
             elif kind is ast.Import or kind is ast.ImportFrom:
                 self._import(node, is_needed=True)
                 continue
-            elif kind in _GUARDS and _is_guard(node):
+            elif kind in _GUARDS and self._guards.is_guard(node):
                 guarded.append(node)
                 continue
             elif kind in _NEW_SYNTAX:
@@ -171,7 +167,7 @@ class _Reader:
                 if type(child) is not list:
                     waiting.append(child)
                 elif name == "body":
-                    ending = _guarded_from(child)
+                    ending = self._guards.guarded_from(child)
                     waiting += child[:ending]
                     guarded += child[ending:]
                 else:
@@ -181,14 +177,14 @@ class _Reader:
                 self._import(node, is_needed=False)
             elif isinstance(node, ast.Assign):
                 self._assign(node)
-                self._stores += filter(None, map(_dotted, node.targets))
+                self._stores += filter(None, map(dotted, node.targets))
 
     def _assign(self, node: ast.Assign) -> None:
-        target, chain = node.targets[0], _dotted(node.value)
+        target, chain = node.targets[0], dotted(node.value)
         if chain and isinstance(target, ast.Name):
             self._assignments.append((target.id, chain))
-        elif isinstance(node.value, ast.Call) and (name := _dotted(target)):
-            self._makers[name] = _dotted(node.value.func) or ""
+        elif isinstance(node.value, ast.Call) and (name := dotted(target)):
+            self._makers[name] = dotted(node.value.func) or ""
 
     def _import(self, node: ast.Import | ast.ImportFrom, is_needed: bool) -> None:
         for alias in node.names:
@@ -213,34 +209,6 @@ class _Reader:
         names = tuple(meanings)
         if names and all(name.partition(".")[0] in _watched_modules() for name in names):
             self._source.names[names] = min(line, self._source.names.get(names, line))
-
-
-def _dotted(node: ast.AST) -> str | None:
-    rest = ""
-    while type(node) is ast.Attribute:
-        rest, node = f".{node.attr}{rest}", node.value
-    return node.id + rest if type(node) is ast.Name else None
-
-
-def _is_guard(node: object) -> bool:
-    if isinstance(node, ast.If | ast.IfExp):
-        words = (getattr(n, "attr", None) or getattr(n, "id", "") for n in ast.walk(node.test))
-        return any(word and _TESTS_A_VERSION.search(word) for word in words)
-    if isinstance(node, ast.Try):
-        return any(each.type is None or _names_a_failure(each.type) for each in node.handlers)
-    return isinstance(node, ast.With) and _names_a_failure(node.items[0].context_expr)
-
-
-def _names_a_failure(node: ast.expr) -> bool:
-    return any(isinstance(each, ast.Name) and each.id in _CAUGHT for each in ast.walk(node))
-
-
-def _guarded_from(body: list[Any]) -> int:
-    """What follows `if VERSION...: return` is that test's other branch."""
-    for number, node in enumerate(body):
-        if type(node) is ast.If and isinstance(node.body[-1], ast.Return) and _is_guard(node):
-            return number
-    return len(body)
 
 
 def _shows(habit: Habit, call: ast.Call) -> bool:

@@ -98,6 +98,10 @@ class Index:
         self._pages: dict[str, list[Published]] = {}
         self._offers: dict[tuple[str, str, str], Offer | None] = {}
 
+    def is_at(self, address: str) -> bool:
+        own = f"{self._url.netloc.rpartition('@')[2]}{self._url.path}"
+        return address.rstrip("/").partition("://")[2].rpartition("@")[2] == own
+
     def fetch(self, names: Iterable[str]) -> None:
         new = sorted(set(names) - self._pages.keys())
         if not new:

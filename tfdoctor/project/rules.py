@@ -42,6 +42,11 @@ class Rules(Entry, frozen=True):
     def knows(self, module: str) -> bool:
         return module in self.distributions or module in self.same_name.split()
 
+    def knows_package(self, name: str) -> bool:
+        names = f"{self.same_name} {self.other_frameworks} {self.hard_to_compile}"
+        known = (*names.lower().replace("_", "-").split(), *self.distributions.values())
+        return name in known or name.partition("-")[0] in ("tensorflow", "nvidia")
+
 
 @cache
 def load_rules() -> Rules:

@@ -80,6 +80,10 @@ never_guessed: app apps base cfg common config configs constants core data datas
   evaluation google helper helpers input_data layers lib libs loss losses main metrics model models
   module modules net nets network networks object_detection official ops options params preprocess
   preprocessing scripts settings setup src test tests tools train trainer util utilities utils
+  api_key api_keys apikey apikeys auth conf configuration creds credential credentials keys local
+  local_config local_settings localconfig localsettings my_config myconfig mysecrets password passwords
+  paths private secret secret_key secret_keys secret_settings secrets_config settings_local tokens
+  user_config
   caffe caffe2 tensorrt rospy bpy pyximport
   cPickle cStringIO StringIO ConfigParser Queue Tkinter urllib2 urlparse commands imp distutils builtins
 # These take gigabytes, and are mostly imported by one script that converts weights.

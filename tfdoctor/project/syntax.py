@@ -23,6 +23,13 @@ def parse_python(text: str) -> ast.Module:
         raise Unreadable(f"it is not valid Python 3: {error}") from error
 
 
+def dotted(node: ast.AST) -> str | None:
+    rest = ""
+    while type(node) is ast.Attribute:
+        rest, node = f".{node.attr}{rest}", node.value
+    return node.id + rest if type(node) is ast.Name else None
+
+
 def cells(text: str) -> Iterator[tuple[str, int | None]]:
     """A notebook's code cells, each with the line where it starts, if it is saved line by line."""
     try:

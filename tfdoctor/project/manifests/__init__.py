@@ -4,6 +4,7 @@ import configparser
 import posixpath
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import yaml
@@ -13,6 +14,7 @@ from tfdoctor.project.folder import Folder, Place, Unreadable
 from tfdoctor.project.manifests import conda, setuptools, tables
 from tfdoctor.project.manifests.docker import read_dockerfile
 from tfdoctor.project.manifests.model import Manifest
+from tfdoctor.project.manifests.notebook import read_notebook
 from tfdoctor.project.manifests.requirements import read_requirements
 
 _MOST_MANIFESTS = 40
@@ -75,7 +77,28 @@ def find_manifests(folder: Folder, wants_gpu: bool) -> Manifests:
             chosen.include(package)
             others.remove(package)
     chosen.installs_itself |= any(each.installs_itself for each in beside)
-    return Manifests(chosen, others, passed_over)
+    return Manifests(chosen if named else _with_notebook(folder, chosen), others, passed_over)
+
+
+def _with_notebook(folder: Folder, chosen: Manifest) -> Manifest:
+    """What a notebook installs counts if the user names it, or if no other file has TensorFlow."""
+    files = [folder.named] if folder.named else [] if chosen.tensorflow else folder.files
+    notebooks = []
+    for file in [each for each in files if each.lower().endswith(".ipynb")][:_MOST_MANIFESTS]:
+        with suppress(Unreadable):  # it is reported when its code is read
+            notebooks.append(read_notebook(folder, file))
+    telling = [
+        each
+        for each in notebooks
+        if (each.wanted and (folder.named or not chosen.file))
+        or (each.tensorflow and not _FOR_OTHER_WORK.search(each.file.lower()))
+    ]
+    if not telling:
+        return chosen
+    best = min(telling, key=lambda each: not (each.tensorflow and each.tensorflow.specifier))
+    chosen.file = chosen.file or best.file
+    chosen.install_later(best)
+    return chosen
 
 
 def _most_telling(found: list[Manifest]) -> Manifest:

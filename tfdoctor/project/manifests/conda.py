@@ -1,17 +1,19 @@
 """Reads conda's environment.yml, and the lists that `conda list --export` writes."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import yaml
 
 from tfdoctor.project.folder import Folder, Place, Unreadable
+from tfdoctor.project.manifests.alternatives import as_one_range
 from tfdoctor.project.manifests.model import Manifest, parse
 from tfdoctor.project.manifests.requirements import RequirementsReader
 from tfdoctor.project.rules import load_rules
 
 _SPEC = re.compile(
-    r"(?:\S+::)?(?P<name>[\w.-]+) *(?P<version>[=<>!~]*[ ]?\d[^= ]*(?:(?<=[<>!,])=[^= ]*)*)?"
+    r"(?:\S+::)?(?P<name>[\w.-]+) *(?P<version>[=<>!~]*[ ]?\d[^= ]*(?:(?<=[<>!,|~=])=[^= ]*)*)?"
     r"(?:[= ](?P<build>\S+))?"
 )
 
@@ -54,20 +56,30 @@ def read_export(file: str, text: str) -> Manifest:
 
 
 def add_conda_spec(manifest: Manifest, spec: str, place: Place) -> None:
-    found = _SPEC.fullmatch(spec.strip()[:200])
+    spec = re.sub(r" *([,|]) *", r"\1", " ".join(spec[:200].split()))
+    spec = re.sub(r"(?<=[<>=]) (?=\d)", "", spec)
+    found = _SPEC.fullmatch(re.sub(r"([<>=][\d.*]+) (?=[<>!])", r"\1,", spec))
     if found is None:
         return
     name = load_rules().conda_names.get(found["name"].lower(), found["name"]).strip("_")
-    version = (found["version"] or "").replace(" ", "")
-    if re.fullmatch(r"=?\d[^,|]*", version):  # to conda, =1.2 means any 1.2.x
-        exact = version.lstrip("=").rstrip("*").rstrip(".")
-        is_whole = found["build"] or (exact.count(".") > 1 and not version.endswith("*"))
-        version = f"=={exact}" if is_whole else f"=={exact}.*"
+    choices = (found["version"] or "").replace(" ", "").split("|")
+    version = "||".join(_for_pip(each, bool(found["build"])) for each in choices)
+    if choices[1:]:
+        with suppress(ValueError):
+            version = as_one_range(version)
     wanted = parse(name + version, place) or parse(name, place)
     if wanted and wanted.name == "python":
         manifest.python = replace(wanted, from_conda=True, conda_build=found["build"] or "")
     elif wanted:
         manifest.wanted.append(replace(wanted, from_conda=True, conda_build=found["build"] or ""))
+
+
+def _for_pip(version: str, has_build: bool) -> str:
+    if re.fullmatch(r"=?\d[^,]*", version):  # to conda, =1.2 means any 1.2.x
+        exact = version.lstrip("=").rstrip("*").rstrip(".")
+        is_whole = has_build or (exact.count(".") > 1 and not version.endswith("*"))
+        return f"=={exact}" if is_whole else f"=={exact}.*"
+    return version
 
 
 def _items(node: yaml.Node | None, key: str) -> list[yaml.Node]:

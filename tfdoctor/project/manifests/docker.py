@@ -1,12 +1,9 @@
 """Reads a Dockerfile: its base image, its Python, and what pip installs."""
 
 import io
-import posixpath
 import re
-import shlex
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from functools import partial
 from string import Template
 from typing import Any
 
@@ -14,9 +11,8 @@ from dockerfile_parse import DockerfileParser
 from dockerfile_parse.util import WordSplitter
 
 from tfdoctor.project.folder import Folder, Place, Unreadable
-from tfdoctor.project.manifests.conda import add_conda_spec
-from tfdoctor.project.manifests.model import Image, Manifest, Wanted, parse
-from tfdoctor.project.manifests.requirements import RequirementsReader
+from tfdoctor.project.manifests.commands import add_installs
+from tfdoctor.project.manifests.model import Image, Manifest, Wanted
 from tfdoctor.project.rules import load_rules
 
 _CUDA_IMAGE = re.compile(r"(?:.*/)?nvidia/cuda(?:gl)?:(\d+\.\d+)(.*)")
@@ -25,11 +21,6 @@ _PYTHON_IMAGE = re.compile(r"(?:.*/)?python:(3\.\d+).*")
 _NAMED_PYTHON = re.compile(r"\b(?:python|pip)(?:=|-|)(3\.\d+)\b")
 _ADDS_CUDA = re.compile(r"libcudnn|cudnn[-=\s]|cudatoolkit|cuda-(toolkit|libraries|cudart)|\bln -")
 _LONGEST_COMMAND = 500
-_INDEX_OPTIONS = {"-i", "--index-url", "--extra-index-url", "-f", "--find-links"}
-_OTHER_OPTIONS_WITH_VALUE = re.compile(
-    r"-t|--(target|prefix|root|src|cache-dir|(default-)?timeout|retries|trusted-host|proxy|cert"
-    r"|(no|only)-binary|upgrade-strategy|use-\w+|progress-bar|root-user-action|python|platform)"
-)
 
 
 def read_dockerfile(folder: Folder, file: str) -> Manifest:
@@ -44,18 +35,7 @@ def read_dockerfile(folder: Folder, file: str) -> Manifest:
     if python := _python_of(base, everything):
         manifest.python = Wanted("python", f"=={python}.*", start)
     for step in commands:
-        for tool, words in _installs(step):
-            installed = Manifest(file)
-            places = [Place(file, _line_of(word, step, lines)) for word in words]
-            if tool == "pip":
-                _add_pip(folder, installed, words, places)
-            for word, place in zip(words, places, strict=True):
-                if tool == "conda" and word.startswith(("tensorflow", "keras")):
-                    add_conda_spec(installed, word, place)
-            # A later command replaces a version only if it names one.
-            again = {each.name for each in installed.wanted if each.specifier}
-            manifest.wanted = [each for each in manifest.wanted if each.name not in again]
-            manifest.include(installed)
+        add_installs(folder, manifest, step["value"], partial(_place_of, file, step, lines))
     found, own = _TENSORFLOW_IMAGE.fullmatch(base), manifest.tensorflow
     if found and not (own and own.specifier):
         manifest.wanted.insert(0, Wanted("tensorflow", f"=={found[1]}", start))
@@ -63,11 +43,11 @@ def read_dockerfile(folder: Folder, file: str) -> Manifest:
     return manifest
 
 
-def _line_of(word: str, step: dict[str, Any], lines: list[str]) -> int:
+def _place_of(file: str, step: dict[str, Any], lines: list[str], word: str) -> Place:
     """A word that has a variable in it is found by its name."""
     own = range(step["startline"], min(step["endline"] + 1, step["startline"] + _LONGEST_COMMAND))
     texts = (word, re.split(r"[=<>~]", word)[0])
-    return next((n for text in texts for n in own if text in lines[n]), own[0]) + 1
+    return Place(file, next((n for text in texts for n in own if text in lines[n]), own[0]) + 1)
 
 
 def _last_stage(parser: DockerfileParser) -> tuple[list[dict[str, Any]], str]:
@@ -107,38 +87,3 @@ def _python_of(image: str, commands: str) -> str | None:
         return None
     system = re.search(r"ubuntu:?(\d\d\.\d\d)", image)
     return load_rules().ubuntu_pythons.get(system[1]) if system else None
-
-
-def _installs(step: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
-    """The tool and the arguments of each `pip install` and `conda install`."""
-    lexer = shlex.shlex(step["value"], posix=True, punctuation_chars="&|;()")
-    lexer.whitespace_split = True
-    try:
-        tokens = list(lexer)
-    except ValueError:
-        return
-    for _, group in groupby(tokens, lambda token: not token.strip("&|;()")):
-        words = list(group)
-        if "install" in words:
-            before = " ".join(words[: words.index("install")])
-            if tool := re.search(r"\b(pip)[\d.]*( -\S+)*$|(conda|mamba)$", before[-200:]):
-                yield tool[1] or "conda", words[words.index("install") + 1 :]
-
-
-def _add_pip(folder: Folder, manifest: Manifest, words: list[str], places: list[Place]) -> None:
-    for option, word, place in zip(["", *words], words, places, strict=False):
-        if option in ("-r", "--requirement", "-c", "--constraint"):
-            # The path is one in the image, so the file is found by its name.
-            same = [f for f in folder.files if posixpath.basename(f) == posixpath.basename(word)]
-            for file in sorted(same, key=lambda file: not word.endswith(file))[:1]:
-                RequirementsReader(folder, manifest).follow(
-                    posixpath.relpath(file, posixpath.dirname(place.file) or "."),
-                    place,
-                    is_constraint=option.lstrip("-").startswith("c"),
-                )
-        elif option in _INDEX_OPTIONS:
-            manifest.indexes.append((place, word))
-        elif word.partition("[")[0] in (".", "./"):
-            manifest.installs_itself = True
-        elif not (_OTHER_OPTIONS_WITH_VALUE.fullmatch(option) or word.endswith((".whl", ".gz"))):
-            manifest.wanted += filter(None, [parse(word, place)])

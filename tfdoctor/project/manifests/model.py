@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from urllib.parse import unquote
 
 from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from tfdoctor.core.versions import is_version, overlap
 from tfdoctor.project.folder import Place
@@ -46,6 +47,16 @@ class Wanted:
 
     def loosened(self) -> "Wanted":
         return replace(self, specifier="")
+
+    def taken_from(self, url: str) -> "Wanted":
+        """The file name of a wheel tells the package and its version."""
+        wanted = replace(self, url=url.strip())
+        file = unquote(re.split(r"[?#]", wanted.url)[0]).rpartition("/")[2]
+        try:
+            name, version, _, _ = parse_wheel_filename(file)
+        except ValueError:
+            return wanted
+        return replace(wanted, name=self.name or name, specifier=f"=={version.public}")
 
     def applies(self, environment: dict[str, str]) -> bool:
         marker = Requirement(f"any; {self.marker}").marker if self.marker else None
@@ -94,7 +105,7 @@ class Manifest:
 
     def add_address(self, name: str, url: str, place: Place, marker: str = "") -> None:
         plain_name = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
-        self.wanted.append(Wanted(plain_name, place=place, marker=marker, url=url.strip()))
+        self.wanted.append(Wanted(plain_name, place=place, marker=marker).taken_from(url))
 
     def add_tensorflow_extra(self, extras: dict[str, list[tuple[str, Place]]]) -> None:
         """Many packages leave the choice of a CPU or GPU build to an extra."""
@@ -102,6 +113,12 @@ class Manifest:
             parsed = filter(None, (parse(text, place) for text, place in extras[name]))
             if self.tensorflow is None:
                 self.wanted += [each for each in parsed if each.name in TENSORFLOWS]
+
+    def install_later(self, other: "Manifest") -> None:
+        """A later command replaces a version only if it names one."""
+        again = {each.name for each in other.wanted if each.specifier}
+        self.wanted = [each for each in self.wanted if each.name not in again]
+        self.include(other)
 
     def include(self, other: "Manifest") -> None:
         self.wanted += other.wanted
@@ -119,14 +136,14 @@ def parse(text: str, place: Place | None) -> Wanted | None:
     # `===` takes any text for a version.
     if parsed is None or not re.fullmatch(r"[\w.,*+!<>=~-]*", str(parsed.specifier), re.ASCII):
         return None
-    return Wanted(
+    wanted = Wanted(
         canonicalize_name(parsed.name),
         str(parsed.specifier),
         place,
         tuple(sorted(parsed.extras)),
         str(parsed.marker or ""),
-        parsed.url or "",
     )
+    return wanted.taken_from(parsed.url) if parsed.url else wanted
 
 
 class LineFinder:

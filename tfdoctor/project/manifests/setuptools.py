@@ -11,6 +11,7 @@ from tfdoctor.project.manifests.model import LineFinder, Manifest, parse
 from tfdoctor.project.manifests.requirements import RequirementsReader
 from tfdoctor.project.syntax import parse_python
 
+_MOST_PARTS = 50
 _CLASSIFIER = re.compile(r"Programming Language :: Python :: (3\.\d+)")
 
 
@@ -70,7 +71,7 @@ def read_setup_py(folder: Folder, file: str) -> Manifest:
 
 
 class _Script:
-    """Follows constants, lists and sums. Whatever else the script computes stays unknown."""
+    """Follows constants, lists, sums and f-strings. All else that is computed stays unknown."""
 
     def __init__(self, file: str, tree: ast.Module) -> None:
         self._file, self._tree = file, tree
@@ -103,6 +104,9 @@ class _Script:
         waiting, followed = [start], set()
         while waiting:
             match node := waiting.pop():
+                case ast.JoinedStr() | ast.BinOp() | ast.Call() if built := self._text(node):
+                    place = Place(self._file, node.lineno)
+                    yield from ((each, place) for each in _lines_of(built))
                 case ast.Constant(str(text), lineno=first, end_lineno=last):
                     for offset, line in enumerate(text.split("\n")):
                         place = Place(self._file, min(first + offset, last or first))
@@ -117,10 +121,47 @@ class _Script:
                     followed.add(node.id)
                     waiting += reversed(self._variables.get(node.id, ()))
 
+    def _text(self, node: ast.expr) -> str | None:
+        """A string that is put together from constants."""
+        try:
+            return self._joined(node, iter(range(_MOST_PARTS)))
+        except (ValueError, TypeError, LookupError):
+            return None
+
+    def _joined(self, node: ast.expr, steps: Iterator[int]) -> str:
+        if next(steps, None) is None:
+            raise ValueError("too many parts")
+        match node:
+            case ast.Constant(str(text)):
+                return text
+            case ast.Name(name) if len(self._variables[name]) == 1:
+                return self._joined(self._variables[name][0], steps)
+            case ast.FormattedValue(inner, -1, None):
+                return self._joined(inner, steps)
+            case ast.JoinedStr(parts):
+                return "".join([self._joined(each, steps) for each in parts])
+            case ast.BinOp(left, ast.Add(), right):
+                return self._joined(left, steps) + self._joined(right, steps)
+            case ast.BinOp(ast.Constant(str(text)), ast.Mod(), right) if _is_plain(text):
+                parts = right.elts if isinstance(right, ast.Tuple) else [right]
+                return text % tuple([self._joined(each, steps) for each in parts])
+            case ast.Call(ast.Attribute(ast.Constant(str(text)), "format"), parts) if _is_plain(
+                text
+            ):
+                named = {str(k.arg): self._joined(k.value, steps) for k in node.keywords}
+                return text.format(*[self._joined(each, steps) for each in parts], **named)
+        raise ValueError("it is computed")
+
     def text_files(self) -> Iterator[tuple[str, Place]]:
         for node in ast.walk(self._tree):
             if isinstance(node, ast.Constant) and re.fullmatch(r".*req.*\.txt", str(node.value)):
                 yield str(node.value), Place(self._file, node.lineno)
+
+
+def _is_plain(template: str) -> bool:
+    """With a width or a repeated field, a short template could give a huge text."""
+    named = re.findall(r"\{\w+\}", template)
+    return len(named) == len(set(named)) and not re.search(r"%(?!s)|\{(?!\w*\})", template)
 
 
 def _lines_of(text: str) -> list[str]:

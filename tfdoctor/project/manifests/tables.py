@@ -5,9 +5,13 @@ import posixpath
 import sys
 from typing import Any
 
+from packaging.utils import canonicalize_name
+
 from tfdoctor.project.folder import Folder, Place
+from tfdoctor.project.manifests.alternatives import as_one_range
 from tfdoctor.project.manifests.model import LineFinder, Manifest, parse
 from tfdoctor.project.manifests.requirements import RequirementsReader
+from tfdoctor.project.rules import load_rules
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -35,13 +39,41 @@ def read_pyproject(folder: Folder, file: str) -> Manifest:
     manifest.add_tensorflow_extra(
         {name: [(each, lines.requirement(each)) for each in extras[name]] for name in extras}
     )
-    for index in (
-        *tools.get("poetry", {}).get("source", ()),
-        *tools.get("uv", {}).get("index", ()),
-    ):
-        if url := index.get("url"):
-            manifest.indexes.append((lines.find(url), url))
+    _add_sources(manifest, tools, lines)
     return _with_lock(folder, manifest)
+
+
+def _add_sources(manifest: Manifest, tools: dict[str, Any], lines: LineFinder) -> None:
+    """The project's own indexes, and the packages that it does not take from the usual one."""
+    uv, poetry = tools.get("uv", {}), tools.get("poetry", {})
+    indexes = (
+        *poetry.get("source", ()),
+        *uv.get("index", ()),
+        *tools.get("pdm", {}).get("source", ()),
+    )
+    urls = [each.get("url") for each in indexes]
+    urls += [uv.get("index-url"), *uv.get("extra-index-url", ()), *uv.get("find-links", ())]
+    manifest.indexes += [(lines.find(url), url) for url in urls if url]
+    by_name = {each.get("name"): each.get("url") for each in indexes}
+    addresses = {}
+    for name, value in (*poetry.get("dependencies", {}).items(), *uv.get("sources", {}).items()):
+        for table in value if isinstance(value, list) else [value]:
+            if isinstance(table, dict) and (url := _address(name, table, by_name)):
+                addresses[str(canonicalize_name(name))] = url
+    manifest.wanted = [
+        each.taken_from(addresses[each.name]) if each.name in addresses else each
+        for each in manifest.wanted
+    ]
+
+
+def _address(name: str, table: dict[str, Any], indexes: dict[str, str]) -> str | None:
+    """A well-known package is the same one on every index."""
+    index = indexes.get(table.get("index") or table.get("source") or "")
+    if index and not load_rules().knows_package(canonicalize_name(name)):
+        return index
+    if table.get("workspace"):
+        return "."
+    return table.get("git") or table.get("url") or table.get("file") or table.get("path")
 
 
 def _add_poetry(manifest: Manifest, poetry: dict[str, Any], lines: LineFinder) -> None:
@@ -57,9 +89,15 @@ def _add_poetry(manifest: Manifest, poetry: dict[str, Any], lines: LineFinder) -
             if url := table.get("git") or table.get("url") or table.get("path"):
                 manifest.add_address(name, url, place)
             elif not table.get("optional") or name.startswith("tensorflow"):
-                text = Factory.create_dependency(name, table).to_pep_508()
-                if "||" in text:  # pip has no way to say "or"
-                    text = name
+                version = table.get("version", "")
+                either = as_one_range(version) if "|" in version else ""
+                plain = {**table, "version": "*"} if "|" in version else table
+                written = Factory.create_dependency(name, plain).to_pep_508()
+                head, semicolon, marker = written.partition(";")
+                # Poetry also writes a range that has a gap with "or".
+                if "||" in head:
+                    head, either = name, as_one_range(version)
+                text = head + either + semicolon + marker
                 if name == "python":
                     manifest.python = parse(text, place)
                 else:
@@ -72,9 +110,11 @@ def read_pipfile(folder: Folder, file: str) -> Manifest:
     for source in data.get("source", ()):
         if source.get("name") != "pypi":
             manifest.indexes.append((lines.find(source["url"]), source["url"]))
+    further = {each.get("name"): each["url"] for each in data.get("source", [])[1:]}
+    further.pop("pypi", None)
     lines.find("packages")
     for name, value in data.get("packages", {}).items():
-        _add_pipenv(manifest, name, value, lines.key(name))
+        _add_pipenv(manifest, name, value, lines.key(name), further)
     for key in ("python_version", "python_full_version"):
         if version := data.get("requires", {}).get(key):
             manifest.python = parse(f"python=={version}.*", lines.key(key))
@@ -82,11 +122,13 @@ def read_pipfile(folder: Folder, file: str) -> Manifest:
     return _with_lock(folder, manifest)
 
 
-def _add_pipenv(manifest: Manifest, name: str, value: Any, place: Place) -> None:
+def _add_pipenv(
+    manifest: Manifest, name: str, value: Any, place: Place, indexes: dict[str, str]
+) -> None:
     table = value if isinstance(value, dict) else {"version": value}
     if table.get("path") == ".":
         manifest.installs_itself = True
-    elif url := table.get("git") or table.get("file") or table.get("path"):
+    elif url := _address(name, table, indexes):
         manifest.add_address(name, url, place)
     else:
         version = table.get("version", "*")
@@ -124,7 +166,7 @@ def _locked(folder: Folder, file: str) -> Manifest:
     lines, manifest = LineFinder(file, text), Manifest(file)
     if file.lower().endswith("pipfile.lock"):
         for name, value in json.loads(text).get("default", {}).items():
-            _add_pipenv(manifest, name, value, lines.key(name))
+            _add_pipenv(manifest, name, value, lines.key(name), {})
         return manifest
     data = tomllib.loads(text)
     for package in (*data.get("package", ()), *data.get("packages", ())):

@@ -70,6 +70,10 @@ class Listing:
             self._change("leaves out", wanted, "it does not come from the package index")
             return None
         wanted = replace(wanted, url="")
+        if obstacle is None and self._may_be_private(wanted):
+            why = "the project names its own index, so the public package may be a stranger's"
+            self._change("leaves out", wanted, why)
+            return None
         if obstacle is None or obstacle.cure == "loosen":
             obstacle = availability.on_index(project, wanted, python) or obstacle
         if obstacle:
@@ -93,6 +97,17 @@ class Listing:
                     Change("keeps", str(wanted), f"but it lacks {name}", str(place))
                 )
         return wanted
+
+    def _may_be_private(self, wanted: Wanted) -> bool:
+        """Many projects name only a mirror, so a wheel of the required version is trusted."""
+        index, rules = self.project.index, load_rules()
+        has_own_index = not all(index.is_at(url) for _, url in self.project.manifest.indexes)
+        if not has_own_index or wanted.from_conda or rules.knows_package(wanted.name):
+            return False
+        if wanted.name.replace("-", "_") in rules.never_guessed.split():
+            return True
+        offer = index.offer(wanted, self.candidate.python)
+        return offer == "source" or (offer is None and bool(index.versions(wanted.name)))
 
     def _bounds(self) -> Iterator[Wanted]:
         matrix, (version, python) = load_matrix(), self.candidate
