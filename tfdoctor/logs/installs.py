@@ -11,7 +11,9 @@ from tfdoctor.logs.record import Record
 
 _PIN = re.compile(r"[=~]=(\d[\w.]{0,40})")
 _OLDEST_OFFER = re.compile(rb"versions:[^\w)]{1,12}(\d[\w.]{0,40})")
-_SOURCE = re.compile(rb"Collecting ([\w.-]{1,80})")
+_SOURCE = re.compile(
+    rb"(?:Collecting |Processing \S{0,400}/(?=[\w.-]{1,80}-\d))([\w.-]{1,80}?)(?=-\d|[^\w.-])"
+)
 _REASON = re.compile(rb"^.{0,200}?(?:[a-z]Error: |\b[Ee]rror: ).*", re.M)
 # Installers and build tools wrap the real error in these.
 _WRAPPER = re.compile(
