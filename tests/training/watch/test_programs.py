@@ -113,7 +113,9 @@ def test_a_callback_that_keeps_arrays_leaks(tmp_path, either_keras):
     assert "The heap grows by 8" in watched.words("host-memory-leak")
 
 
-def test_a_filling_cache_a_shuffle_buffer_and_a_one_off_load_are_no_leak(tmp_path, either_keras):
+def test_a_filling_cache_a_shuffle_buffer_and_a_one_off_load_are_no_leak(
+    tmp_path, either_keras, request
+):
     healthy = """
         def row(_):
             return tf.zeros(1 << 16), [0.0]
@@ -132,7 +134,9 @@ def test_a_filling_cache_a_shuffle_buffer_and_a_one_off_load_are_no_leak(tmp_pat
     """
     watched = watch(tmp_path, SMALL_MODEL, healthy, environment=either_keras)
     assert watched.faults == []
-    assert {check["status"] for check in watched.report["checks"]} == {"passed"}
+    # Keras 2 fetches a batch inside its step, where the wait for it cannot be timed.
+    untimed = ["input-bound"] if "keras-2" in request.node.name else []
+    assert [c["id"] for c in watched.report["checks"] if c["status"] != "passed"] == untimed
     assert (watched.report["run"]["steps"], watched.report["run"]["epochs"]) == (100, 10)
 
 
