@@ -18,10 +18,16 @@ _KEEPS_A_VERSION = re.compile(
     r"(?i)int|float|str|bool|tuple|list|map|join|r?split|r?partition|startswith|match|parse"
     r"|.*version.*"
 )
-_MAY_DERIVE = re.compile(
-    r"__version__|(tf|TF|flow|FLOW|keras|KERAS)[._]?(ver|VER|[123])"
-    r"""|(hasattr|find_spec|version|get_distribution)\(\s*["']?(tf|tensorflow|keras)"""
-)
+# Each starts with a plain word, which `re` finds many times faster than one of several.
+_MAY_DERIVE = [
+    re.compile(word + rest)
+    for words, rest in (
+        ("__version__", ""),
+        ("tf TF flow FLOW keras KERAS", r"[._]?(ver|VER|[123])"),
+        ("hasattr find_spec version get_distribution", r"""\(\s*["']?(tf|tensorflow|keras)"""),
+    )
+    for word in words.split()
+]
 _EXITS = re.compile(r"(sys\.|os\._?)?(exit|quit|abort)|.*parser\.(error|exit)")
 _CAUGHT = {"ImportError", "ModuleNotFoundError", "AttributeError", "Exception", "BaseException"}
 
@@ -33,7 +39,8 @@ class Guards:
     def __init__(self, tree: ast.Module, text: str) -> None:
         self._derived: set[str] = set()  # the names whose value tells the release
         self._probes: set[str] = set()  # the flags that tell whether an import worked
-        may_derive = _MAY_DERIVE.search(text)  # few files do, and following values is slow
+        # Few files do, and following values is slow.
+        may_derive = any(pattern.search(text) for pattern in _MAY_DERIVE)
         for statement in _statements(tree) if may_derive or "except" in text else ():
             if may_derive or isinstance(statement, ast.Try):
                 self._derive(statement)
