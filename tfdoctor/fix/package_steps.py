@@ -207,7 +207,11 @@ def _conda_step(
         if not any(spec.startswith("numpy") for spec in specs):
             specs.append("numpy")
     tried = load_matrix().tried_versions(release, minor_of(tools.python.version))
-    work = tools.conda_install([_bounded_spec(spec, tried) for spec in specs], channel, cuda, again)
+    specs = [_bounded_spec(spec, tried) for spec in specs]
+    work = tools.conda_install(specs, channel, cuda, again)
+    if again and not all(remedy.reinstall for remedy in remedies):
+        # When micromamba is told to reinstall, it keeps each version, whatever the spec asks for.
+        work += tools.conda_install(specs, channel, cuda, False)
     return step_for(
         conda_installs, work, costs_of_release(snapshot, release, specs) if is_new else []
     )
