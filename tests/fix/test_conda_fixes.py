@@ -57,6 +57,7 @@ def patient():
 
 @pytest.mark.parametrize("name", ["micromamba", "mamba", "conda"])
 def test_numpy_is_taken_back_from_pip_and_the_undo_restores_every_byte(patient, name, tmp_path):
+    micromamba("install", "-qyp", patient.prefix, "setuptools<81")  # or TensorBoard is broken too
     if name != "micromamba":
         (tmp_path / name).symlink_to(tool(name))
         patient.variables["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
