@@ -101,7 +101,8 @@ def companion_failed(snapshot: Snapshot) -> Iterator[Finding]:
     explained = explained_trials(snapshot)
     failed = {n: trial for n, trial in trials.items() if trial.failed and n not in KERAS_TRIALS}
     explained &= failed.keys()
-    explained |= {name for name in load_matrix().numpy2_since if any(abi_mismatches(snapshot))}
+    if any(abi_mismatches(snapshot)):
+        explained |= load_matrix().numpy2_since.keys()
     # A package fails with each one that it builds on, so those that need fewer come first.
     for name in sorted(failed, key=lambda name: len(_builds_on(snapshot, name) & failed.keys())):
         if not explained & {package_of(name), *failed[name].frames, *_builds_on(snapshot, name)}:

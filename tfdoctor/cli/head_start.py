@@ -1,4 +1,4 @@
-"""Starts the probe of `check --quick` before typer loads, which saves a sixth of its time.
+"""Starts the probe of `check --quick` before typer loads, so that the two work side by side.
 
 This is only a guess at the command line. The command uses the run if it would have started the
 same one, and any other run is stopped.
