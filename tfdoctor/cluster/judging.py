@@ -67,7 +67,7 @@ class Judge:
             status=judged.status if judged.reason else node.status,
             reason=judged.reason or node.reason,
             report=replace(cast(Report, judged.report), subject=subject),
-            report_parts=(replace(diagnosis, subject=subject), benchmark),
+            report_parts=(structs.replace(diagnosis, subject=subject), benchmark),
             traits=self._shared(_without_names(judged.traits, {node.name, subject.host or ""})),
         )
 
@@ -88,7 +88,7 @@ class Judge:
             status: NodeStatus = "timeout" if missing.kind == "deadline" else "failed"
             node = replace(node, status=status, reason=missing.reason)
         diagnosis = run_checks(snapshot, self.options)
-        diagnosis = replace(
+        diagnosis = structs.replace(
             diagnosis, checks=self._shared(diagnosis.checks), facts=self._shared(diagnosis.facts)
         )
         benchmark = Addition()

@@ -7,6 +7,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 
+@lru_cache(maxsize=4096)
 def numbers(version: str | None) -> tuple[int, ...]:
     """The leading dotted numbers: (2, 16, 1) of "2.16.1rc0", and () of nonsense."""
     found = re.match(r"\d{1,9}(\.\d{1,9}){0,7}", version or "")

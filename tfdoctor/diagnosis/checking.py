@@ -1,8 +1,10 @@
 """Runs every check on a snapshot."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import get_args
+
+from msgspec import Struct
 
 from tfdoctor.core.model import SEVERITIES, CheckResult, Effect, Finding, Subject, Verdict
 from tfdoctor.core.snapshot import Snapshot
@@ -19,8 +21,7 @@ _EFFECTS: tuple[str | None, ...] = (*get_args(Effect), None)
 _SPOILS_THE_BUILD = ("fix-unfinished", "disk-mounted-noexec")
 
 
-@dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Struct, frozen=True):
     """All that a report needs from a snapshot, which can then be let go."""
 
     options: ReportOptions

@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Dict, Iterator, List, Optional, Tuple
+from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from ..shared.common import Facts, entries, read, version_numbers
 from ..shared.process import Channel
@@ -28,7 +28,8 @@ _GUARDS = {
     "below": r"EXCLUSIVE_MAX_TF_VERSION = ['\"]([\d.]+)",
     "one_of": r"compatible_tf_versions = \[([^\]]*)\]",
 }
-_LOWER_BOUND = re.compile(r"([\w.-]+)[^;]*?(?:>=|==|~=) ?(\d[\d.]*)[^;]*")
+_END_OF_NAME = re.compile(r"[^\w.-]")
+_LOWER_BOUND = re.compile(r"[^;]*?(?:>=|==|~=) ?(\d[\d.]*)[^;]*")
 
 
 def names_in(search_path: List[str], tensorflow: str) -> List[str]:
@@ -56,8 +57,8 @@ def to_inspect(packages: List[Facts], search_path: List[str], build: Facts) -> L
     trials: Dict[str, Optional[str]] = {
         name: None
         for name, package in installed.items()
-        for other, least in _lower_bounds(package)
-        if other in pinned and package not in own
+        for other, least in _lower_bounds(package, pinned)
+        if package not in own
         if [*version_numbers(installed[other]["version"]), 0, 0] < least
     }
     for companion in companions:
@@ -90,13 +91,18 @@ def inspect(
 
 
 def _required(package: Facts) -> List[str]:
-    texts = (text for text in package["requires"] if "extra" not in text)
-    return [canonical(re.split(r"[^\w.-]", text)[0]) for text in texts]
+    return [_name_in(text) for text in package["requires"] if "extra" not in text]
 
 
-def _lower_bounds(package: Facts) -> Iterator[Tuple[str, List[int]]]:
-    for found in filter(None, map(_LOWER_BOUND.fullmatch, package["requires"])):
-        yield canonical(found.group(1)), version_numbers(found.group(2))
+def _lower_bounds(package: Facts, names: Set[str]) -> Iterator[Tuple[str, List[int]]]:
+    for text in package["requires"]:
+        found = _name_in(text) in names and _LOWER_BOUND.fullmatch(text)
+        if found:
+            yield _name_in(text), version_numbers(found.group(1))
+
+
+def _name_in(requirement: str) -> str:
+    return canonical(_END_OF_NAME.split(requirement, 1)[0])
 
 
 def _guard(folder: str) -> Facts:

@@ -38,7 +38,8 @@ def record(searched: List[str], search_path: List[str], variables: Dict[str, str
         seen.add(real_folder)
         for name in filter(_LIBRARY.match, entries(folder)):
             path = os.path.join(folder, name)
-            real_path = os.path.realpath(path)
+            is_link = os.path.islink(path)
+            real_path = os.path.realpath(path) if is_link else os.path.join(real_folder, name)
             copies.append({"path": path, "real_path": real_path, "problem": problem_of(path)})
     return copies
 

@@ -1,6 +1,7 @@
 """TensorFlow's own binaries, and the libraries that they need before any of them can load."""
 
 import os
+from functools import lru_cache
 from typing import Dict, List, Optional, Tuple
 
 from ..shared.common import Facts, entries, unique
@@ -66,6 +67,7 @@ def _is_tensorflows(soname: str, binary: Elf) -> bool:
     )
 
 
+@lru_cache(maxsize=None)
 def _versions_defined(path: Optional[str]) -> List[str]:
     try:
         return read_elf(path).versions_defined if path else []

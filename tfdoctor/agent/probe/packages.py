@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from functools import lru_cache
 from typing import Dict, Iterator, List, Optional
 
 from ..shared.common import Facts, entries, read
@@ -15,6 +16,7 @@ _PACKAGE_FILE = r"tensorflow(?:_core)?/(?!include/)[^,\n]*\.(?:py|so|pyd|dll|dyl
 _MAY_HOLD_TENSORFLOW = re.compile(r"tensorflow|^tf-nightly")
 
 
+@lru_cache(maxsize=None)
 def canonical(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 

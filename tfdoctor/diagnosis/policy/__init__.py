@@ -1,13 +1,12 @@
 """A site's policy: what it requires of a machine, and how it weighs tfdoctor's findings."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from tfdoctor.core.model import Severity
 from tfdoctor.diagnosis.policy.ranges import Range
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(Struct, frozen=True):
     driver: Range | None = None
     tensorflow: Range | None = None
     gpus: Range | None = None

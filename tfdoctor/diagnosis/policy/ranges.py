@@ -6,7 +6,8 @@ So "<=550" admits the driver 550.54.15, which Python's own version specifiers wo
 import operator
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from tfdoctor.core.versions import numbers
 
@@ -23,8 +24,7 @@ _COMPARISONS = {
 Bound = tuple[str, tuple[int, ...]]
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(Struct, frozen=True):
     """A version is in range if it meets every bound of any one choice."""
 
     text: str

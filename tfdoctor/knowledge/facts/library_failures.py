@@ -1,7 +1,8 @@
 """Sorts the CUDA libraries that did not load into missing, unreachable and broken ones."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.native import Library
@@ -21,8 +22,7 @@ from tfdoctor.knowledge.facts.libraries import (
 _SONAME = re.compile(r"lib[\w+]+\.so[.\d]*\d")
 
 
-@dataclass
-class Failures:
+class Failures(Struct):
     """Each maps to the libraries that failed because of it."""
 
     missing: dict[str, list[Library]] = field(default_factory=dict)  # by the absent soname

@@ -1,8 +1,9 @@
 """Which GPUs a build has code for."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from tfdoctor.core.versions import numbers
 
@@ -10,8 +11,7 @@ from tfdoctor.core.versions import numbers
 LEAST_LISTED = (3, 5)
 
 
-@dataclass(frozen=True)
-class Targets:
+class Targets(Struct, frozen=True):
     capabilities: tuple[tuple[int, int], ...]
     ptx: tuple[int, int] | None
 
