@@ -1,9 +1,9 @@
 """Each rule on made-up histories: the fault, and its nearest healthy neighbours."""
 
 import random
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from tfdoctor.core.wording import GIB, MIB
 from tfdoctor.training.threads import Setting, Threads

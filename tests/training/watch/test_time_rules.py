@@ -1,9 +1,9 @@
 """The rules about time, on made-up clock readings of idle and of busy machines."""
 
 import random
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from tests.training.watch.test_rules import history_of
 from tfdoctor.training.threads import Threads

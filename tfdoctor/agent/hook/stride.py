@@ -7,7 +7,7 @@ from _thread import get_ident
 from time import monotonic, process_time
 from typing import Any, Callable, List, Optional, Set, Tuple
 
-_SECONDS = 0.1  # between two steps that get the hook's full attention
+_SECONDS = 0.2  # between two steps that get the hook's full attention
 _LONGEST = 100
 _MOST_STRETCH = 5
 

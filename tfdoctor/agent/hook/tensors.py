@@ -5,10 +5,12 @@ from typing import Any, Dict, Optional
 
 from ..shared.memory import read_sizes
 from .frames import user_line
-from .patching import Call, Hook
+from .patching import Call, Hook, hide_own_frame
 from .recorder import Subject, recorder
+from .stopwatch import PYTHON
 
 _SMALLEST_NOTED = 32 << 20
+_SCALARS = (float, int, bool, str, bytes)
 _MOST_LINES = 16
 _MOST_CACHES = 64
 
@@ -36,9 +38,24 @@ class Caches(Subject):
 
 
 def hook_eager_conversions(hook: Hook, module: Any) -> None:
-    hook.observe(
-        module, "convert_to_eager_tensor", _conversion_begins, _conversion_ends, when=_may_be_large
-    )
+    """One step converts several values, so the small ones take a short way."""
+    array = sys.modules["numpy"].ndarray
+
+    def with_a_short_way(original: Any) -> Any:
+        observed = hook.observing(original, _conversion_begins, _conversion_ends, PYTHON)
+
+        def convert(value: Any, *args: Any, **kwargs: Any) -> Any:
+            kind = type(value)
+            is_small = value.nbytes < _SMALLEST_NOTED if kind is array else kind in _SCALARS
+            try:
+                return (original if is_small else observed)(value, *args, **kwargs)
+            except BaseException as error:
+                hide_own_frame(error)
+                raise
+
+        return convert
+
+    hook.replace(module, "convert_to_eager_tensor", with_a_short_way)
 
 
 def hook_graph_constants(hook: Hook, module: Any) -> None:
@@ -47,10 +64,6 @@ def hook_graph_constants(hook: Hook, module: Any) -> None:
 
 def hook_caches(hook: Hook, module: Any) -> None:
     hook.observe(module.DatasetV2, "cache", after=_note_cache)
-
-
-def _may_be_large(args: Any) -> bool:
-    return bool(args) and type(args[0]) not in (float, int, bool, str, bytes)
 
 
 def _conversion_begins(call: Call) -> None:

@@ -4,16 +4,16 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from tfdoctor.core.records import as_record
 from tfdoctor.core.snapshot.machine import Limits
 from tfdoctor.training.threads import Threads
 
 
-@dataclass(frozen=True)
-class Recurrence:
+class Recurrence(Struct, frozen=True):
     """Something came back `times` times, from step `first` to step `last`, `amount` in all."""
 
     amount: int
@@ -24,29 +24,25 @@ class Recurrence:
     amid_work: int = 0
 
 
-@dataclass(frozen=True)
-class Operations(Recurrence):
+class Operations(Recurrence, frozen=True):
     by_keras: bool = False
 
 
-@dataclass(frozen=True)
-class Traces(Recurrence):
+class Traces(Recurrence, frozen=True):
     function: str = ""
     cause: str = ""  # what differed: value, shape, object or function
     argument: str = ""
     change: str = ""
 
 
-@dataclass(frozen=True)
-class Workers(Recurrence):
+class Workers(Recurrence, frozen=True):
     """Those still alive. `first` and `last` count rounds: epochs, or steps outside Keras."""
 
     started: int = 0
     by_keras: bool = False
 
 
-@dataclass(frozen=True)
-class Conversion:
+class Conversion(Struct, frozen=True):
     size: int
     shape: tuple[int, ...] = ()
     line: str | None = None
@@ -57,34 +53,29 @@ class Conversion:
     device: str = ""
 
 
-@dataclass(frozen=True)
-class Cache:
+class Cache(Struct, frozen=True):
     line: str | None = None
     size: int | None = None
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(Struct, frozen=True):
     line: str | None = None
     many_epochs: bool = False
     whole_passes: bool = True
 
 
-@dataclass(frozen=True)
-class ShortEpoch:
+class ShortEpoch(Struct, frozen=True):
     done: int
     asked: int
     line: str | None = None
 
 
-@dataclass(frozen=True)
-class Passes:
+class Passes(Struct, frozen=True):
     all_counted: bool = False
     short_epoch: ShortEpoch | None = None
 
 
-@dataclass(frozen=True)
-class Batches:
+class Batches(Struct, frozen=True):
     training: int
     validation: int
     line: str | None = None
@@ -95,8 +86,7 @@ class Batches:
     peak_rise: int = 0
 
 
-@dataclass(frozen=True)
-class Clock:
+class Clock(Struct, frozen=True):
     """Seconds since the process began, by phase. `delay` is its threads' wait for a CPU."""
 
     wall: dict[str, float] = field(default_factory=dict)
@@ -107,8 +97,7 @@ class Clock:
     cpus: int = 1
 
 
-@dataclass(frozen=True)
-class Stage:
+class Stage(Struct, frozen=True):
     """A source of input. Only one that is written in Python has `calls` and `seconds`."""
 
     kind: str
@@ -125,8 +114,7 @@ class Stage:
     cpu: float = 0.0
 
 
-@dataclass(frozen=True)
-class OwnLoader:
+class OwnLoader(Struct, frozen=True):
     """It was running in `hits` of `of` looks at the program's own Python."""
 
     name: str
@@ -135,8 +123,7 @@ class OwnLoader:
     of: int
 
 
-@dataclass(frozen=True)
-class Eager:
+class Eager(Struct, frozen=True):
     """`operations`, and the CPU seconds of `dispatch` and `kernels`, are for one gradient."""
 
     gradients: int
@@ -147,16 +134,14 @@ class Eager:
     line: str | None = None
 
 
-@dataclass(frozen=True)
-class Predictions:
+class Predictions(Struct, frozen=True):
     calls: int
     samples: int
     setup: float
     line: str | None = None
 
 
-@dataclass(frozen=True)
-class Arithmetic:
+class Arithmetic(Struct, frozen=True):
     """The CPU seconds of one kind of kernel: in all tf.functions, and in one eager step."""
 
     dtype: str
@@ -167,8 +152,7 @@ class Arithmetic:
     eager_step: float = 0.0
 
 
-@dataclass(frozen=True)
-class Streak:
+class Streak(Struct, frozen=True):
     """The loss was finite at step `after`, and not from `first` to `last`."""
 
     after: int
@@ -179,13 +163,11 @@ class Streak:
     line: str | None = None
 
 
-@dataclass(frozen=True)
-class Loss:
+class Loss(Struct, frozen=True):
     streak: Streak | None = None
 
 
-@dataclass(frozen=True)
-class Allocation:
+class Allocation(Struct, frozen=True):
     """The bytes that stayed from one step or epoch, and the user's lines, innermost first."""
 
     mark: str
@@ -194,8 +176,7 @@ class Allocation:
     in_training: bool = False
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(Struct, frozen=True):
     pid: int = 0
     time: float = 0.0
     mark: str | None = None

@@ -1,6 +1,7 @@
 """The memory and threads of a process and its descendants, from Linux's /proc."""
 
 import os
+import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from tfdoctor.agent.shared.common import read
 from tfdoctor.agent.shared.memory import read_sizes
 
 _SHARE_OF_TIME = 0.003  # for smaps_rollup, which is slow and holds up the process's allocations
@@ -76,7 +78,8 @@ class ProcessTree:
 
 def oom_kills() -> int | None:
     """How many processes the kernel has killed for memory, under a cgroup's limit or without."""
-    return read_sizes("/proc/vmstat").get("oom_kill")
+    found = re.search(r"^oom_kill (\d+)", read("/proc/vmstat") or "", re.MULTILINE)
+    return int(found[1]) if found else None
 
 
 def is_written_by_others(descriptor: int) -> bool:

@@ -1,9 +1,10 @@
 """What the rules know of the machine and of the run as a whole, and what they answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from tfdoctor.core.evidence import Forecast
 from tfdoctor.core.model import Finding
@@ -11,8 +12,7 @@ from tfdoctor.core.wording import counted, size
 from tfdoctor.training.watch.timeline import Sample
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(Struct, frozen=True):
     cpu_quota: float | None = None
     memory_limit: int | None = None  # of the job or container
     room: int | None = None  # the host memory that the program could still take
