@@ -4,7 +4,8 @@
 
 On a shared machine, equal runs differ by more than the overhead, so comparing two runs says little.
 The watched program therefore times each of the hook's wrappers, without the function inside it.
-To that is added all CPU time of tfdoctor's own processes, as if the program had to wait for it.
+The clocks' own cost is measured beside each wrapper, and taken off.
+To the rest is added all CPU time of tfdoctor's own processes, as if the program had to wait for it.
 """
 
 import argparse
@@ -19,41 +20,44 @@ from pathlib import Path
 AIM = 0.02
 TFDOCTOR = str(Path(sys.executable).with_name("tfdoctor"))
 START = """
-import functools, json, os, sys, time
+import json, os, sys, time
 from time import perf_counter, thread_time
 from threading import get_ident
 
 seconds = float(sys.argv[1])
-spent = [time.process_time()]  # loading the hook, and Python's own start
+spent = {"hook": time.process_time(), "clocks": 0}  # so far, loading the hook and Python's start
 entered = {}
 
 # Each stretch inside the hook counts by the lesser of two clocks: wall time includes waits for
-# a CPU, and the CPU clock is slow to read. Calling these two wrappers is counted too.
-def timed(function):
-    @functools.wraps(function)
+# a CPU, and the CPU clock is slow to read.
+def timed(function, account="hook"):
     def outer(*arguments, **keywords):
         entered[get_ident()] = thread_time(), perf_counter()
         try:
             return function(*arguments, **keywords)
         finally:
-            leave(perf_counter())
+            leave(perf_counter(), account)
     return outer
 
-def untimed(function):
+def untimed(function, account="hook"):
     def inner(*arguments, **keywords):
-        leave(perf_counter())
+        leave(perf_counter(), account)
         try:
             return function(*arguments, **keywords)
         finally:
             entered[get_ident()] = thread_time(), perf_counter()
     return inner
 
-def leave(now):
+def leave(now, account):
     cpu, wall = entered.pop(get_ident(), (0, now))
-    spent[0] += min(now - wall, thread_time() - cpu)
+    spent[account] += min(now - wall, thread_time() - cpu)
 
 def timed_replace(hook, owner, name, wrap):
-    replace(hook, owner, name, lambda original: timed(wrap(untimed(original))))
+    def with_clocks(original):
+        # The control: the same clocks around no wrapper. It runs second, so if anything it is fast.
+        control = timed(untimed(original, "clocks"), "clocks")
+        return timed(wrap(untimed(control)))
+    replace(hook, owner, name, with_clocks)
 
 patching = sys.modules["_tfdoctor_hook.hook.patching"]
 replace, patching.Hook.replace = patching.Hook.replace, timed_replace
@@ -107,7 +111,7 @@ repeat(lambda: [step(batch) for batch in data])
 }
 END = """
 timed(sys.modules["_tfdoctor_hook.hook.recorder"]._send_last_message)()
-print(json.dumps({"hook": spent[0], "cpu": time.process_time()}), flush=True)
+print(json.dumps({**spent, "cpu": time.process_time()}), flush=True)
 os._exit(0)  # the time that TensorFlow takes to shut down varies by more than the overhead
 """
 
@@ -138,9 +142,11 @@ def main() -> None:
             run = measure(options.python, PROGRAMS[name], options.seconds, Path(folder))
         # A busy machine stretches the wall time, which must not flatter the result.
         length = min(run["wall"], run["cpu"])
-        shares.append((run["hook"] + run["watcher"]) / length)
+        hook = run["hook"] - run["clocks"]
+        shares.append((hook + run["watcher"]) / length)
         print(
-            f"{name}: {run['steps']} steps in {length:.0f} s; hook {run['hook']:.2f} s,"
+            f"{name}: {run['steps']} steps in {length:.0f} s; hook {hook:.2f} s"
+            f" (without {run['clocks']:.2f} s for the clocks),"
             f" watcher {run['watcher']:.2f} s, together {shares[-1]:.1%}",
             flush=True,
         )
