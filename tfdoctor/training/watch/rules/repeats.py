@@ -1,5 +1,7 @@
 """Work that should be done once, but is done again and again: the leaks that have a name."""
 
+from msgspec.structs import asdict
+
 from tfdoctor.core.remedies import Advice
 from tfdoctor.core.wording import MIB, counted, size
 from tfdoctor.knowledge.causes import finding
@@ -65,7 +67,7 @@ def function_retracing(history: History, context: Context) -> Judgement | None:
     evidence = [f"rate: {traces.amount} traces in {counted(steps - traces.first, 'step')}"]
     remedies = []
     if traces.cause in _RETRACING_CAUSES:
-        cause, cure = (text.format_map(vars(traces)) for text in _RETRACING_CAUSES[traces.cause])
+        cause, cure = (text.format_map(asdict(traces)) for text in _RETRACING_CAUSES[traces.cause])
         evidence.append(f"cause: {cause}")
         remedies.append(Advice(cure, "program"))
     evidence += heap_evidence(history, context)
