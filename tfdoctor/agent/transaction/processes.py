@@ -61,6 +61,11 @@ class Runner:
         self.variables = variables
         self._heartbeat = heartbeat
 
+    def with_packages_from(self, *folders: str) -> "Runner":
+        """Its programs import from these folders first, so that a version is tried uninstalled."""
+        path = filter(None, (*folders, self.variables.get("PYTHONPATH")))
+        return Runner(dict(self.variables, PYTHONPATH=os.pathsep.join(path)))
+
     def run(self, words: Sequence[str], variables: Optional[Dict[str, str]] = None) -> None:
         """The program's output goes to standard error. A failure is raised."""
         self._check(words, self._wait(words, variables, 2, 2))

@@ -1,6 +1,5 @@
 """Finds which of several untried packages break TensorFlow, before any of them is changed."""
 
-import os
 from typing import Callable, Dict, List
 
 from .common import name_in, say
@@ -20,9 +19,8 @@ def find_culprits(
     def works_with(requirements: List[str]) -> bool:
         say("Trying TensorFlow with an earlier " + " and ".join(map(name_in, requirements)) + ".")
         folders.update({text: unpack(text) for text in requirements if text not in folders})
-        path = [*map(folders.__getitem__, requirements), runner.variables.get("PYTHONPATH")]
-        variables = dict(runner.variables, PYTHONPATH=os.pathsep.join(filter(None, path)))
-        return observe(python, Runner(variables)).has_keras
+        trial = runner.with_packages_from(*(folders[text] for text in requirements))
+        return observe(python, trial).has_keras
 
     needed = list(likely)
     if not works_with(needed):

@@ -1,6 +1,5 @@
 """Finds the newest version of a package that passes a trial, before anything is changed."""
 
-import os
 import re
 from typing import Callable, Iterator, List, Optional, Tuple
 
@@ -22,9 +21,7 @@ def newest_that_passes(
     for wanted in _later_then_earlier(requirement):
         for version, folder in _newest_first(wanted, unpack):
             say(f"Trying {name} {version}.")
-            path = filter(None, (folder, runner.variables.get("PYTHONPATH")))
-            variables = dict(runner.variables, PYTHONPATH=os.pathsep.join(path))
-            if PASSED in Runner(variables).attempt(trial, _SECONDS):
+            if PASSED in runner.with_packages_from(folder).attempt(trial, _SECONDS):
                 return f"{name}=={version}"
     return None
 
