@@ -183,3 +183,22 @@ def test_an_early_python_names_the_module_only_in_the_line_of_code():
     head, _, tail = log.rpartition("step()")
     (found,) = explain_text(f"{head}from tensorflow.python.saver import export{tail}")
     assert "needs tensorflow.python.saver.export" in found.summary
+
+
+@pytest.mark.parametrize(("package", "is_named"), [("pandas", True), ("tensorflow", False)])
+def test_a_package_that_was_built_for_another_numpy_is_named(package, is_named):
+    (found,) = explain_text(raised_in(package, "ValueError: numpy.dtype size changed"))
+    assert (f"raised in: {package}" in found.evidence) == is_named
+    assert any(f"install a {package}" in each.text for each in found.remedies) == is_named
+
+
+@pytest.mark.parametrize(
+    ("received", "causes"),
+    [
+        ("<class 'keras.src.layers.reshaping.flatten.Flatten'> (of type <class 'type'>)", []),
+        ("<transformers.TFBertModel object at 0x7f01>", ["keras-version-mismatch"]),
+    ],
+)
+def test_a_layer_without_its_brackets_is_no_sign_of_another_keras(received, causes):
+    error = "ValueError: Only instances of `keras.Layer` can be added to a Sequential model."
+    assert faults(raised_in("keras", f"{error} Received: {received}")) == causes

@@ -15,6 +15,8 @@ def adapt_to_package(finding: Finding, traceback: Traceback, record: Record) -> 
         finding = _generated_code(finding, traceback, record)
     elif finding.id == "tf1-code-on-tf2":
         finding = _package_for_tensorflow_1(finding, traceback)
+    elif finding.id == "numpy-abi-mismatch":
+        finding = _package_for_another_numpy(finding, traceback)
     if catalogue()[finding.id].group == "packages" and (sites := mixed_sites(traceback)):
         isolate = "First unset PYTHONPATH and set PYTHONNOUSERSITE=1, which may be enough."
         finding = replace(
@@ -75,3 +77,16 @@ def _package_for_tensorflow_1(finding: Finding, traceback: Traceback) -> Finding
         " TensorFlow, or use the TensorFlow that it was made for."
     )
     return replace(finding, remedies=(Advice(cure),))
+
+
+def _package_for_another_numpy(finding: Finding, traceback: Traceback) -> Finding:
+    """The log does not show whether TensorFlow can use this NumPy, so the general advice stays."""
+    if traceback.package in ("", "tensorflow", "numpy"):
+        return finding
+    name = install_name(traceback.package)
+    cure = f"If NumPy already suits TensorFlow, keep it, and install a {name} that was made for it."
+    return replace(
+        finding,
+        evidence=(*finding.evidence, f"raised in: {name}"),
+        remedies=(*finding.remedies, Advice(cure)),
+    )

@@ -446,7 +446,7 @@
       effect: first-use-fails
       could_be: [a damaged install]
     - text:
-        - "Only instances of `keras.Layer` can be added"
+        - "Only instances of `keras.Layer` can be added ... object at 0x"
         - "Could not interpret optimizer identifier: <{keras|tf_keras|tensorflow.python.keras}."
         - A KerasTensor cannot be used as input to a TensorFlow function
         - "Could not locate function '{mse|mae}'. Make sure custom classes"
