@@ -165,6 +165,8 @@ class Host:
             module = self.kernel_module or self.driver
             banner = f"NVRM version: NVIDIA UNIX x86_64 Kernel Module  {module}"
             write(root / "proc/nvidia/version", f"{banner}  Tue Jul  1 12:00:00 UTC 2025\n")
+            uuids = ",".join(f"GPU-{number:08x}-ffff" for number in range(self.excluded))
+            write(root / "proc/nvidia/params", f'GpuBlacklist: ""\nExcludedGpus: "{uuids}"\n')
 
     def _write_card(self, folder, card):
         write(folder / "vendor", "0x1414\n" if self.wsl else "0x10de\n")

@@ -25,11 +25,20 @@ def record() -> Facts:
         "device_nodes": {node: os.access(node, os.R_OK | os.W_OK) for node in nodes},
         "cards": cards,
     }
+    if banner:
+        facts["excluded"] = _excluded_count()
     if cards or banner:
         from . import kernel_log
 
         facts.update(kernel_log.record())
     return facts
+
+
+def _excluded_count() -> int:
+    """The cards that the driver was told to leave alone. The setting has an older name too."""
+    settings = read("/proc/driver/nvidia/params") or ""
+    lists = re.findall(r"^(?:ExcludedGpus|GpuBlacklist): (.*)", settings, re.MULTILINE)
+    return len(set(re.findall(r"GPU-[\w-]+", " ".join(lists))))
 
 
 def _cards() -> Optional[List[Facts]]:

@@ -71,6 +71,7 @@ class Kernel(Struct, frozen=True):
     module_version: str | None = None
     device_nodes: dict[str, bool] = {}  # whether this user may open each
     cards: tuple[Card, ...] | None = None
+    excluded: int = 0  # cards that the driver was told to leave alone
     messages: tuple[str, ...] | None = None  # the driver's last lines
     events: tuple[CardEvent, ...] | None = None  # the oldest first
 

@@ -47,6 +47,9 @@ def unlisted_cards(snapshot: Snapshot) -> tuple[Card, ...] | None:
         return None
     if not nvml_cards(snapshot) and cuda_shows_all(snapshot):
         listed = visible_gpus(snapshot)
+        # Only NVML tells which cards are excluded, so each of these may be one.
+        if 0 < len(_not_among(snapshot, listed)) <= kernel.excluded:
+            return None
     elif nvml and nvml.devices is not None and (nvml.devices or not visible_gpus(snapshot)):
         listed = nvml_cards(snapshot)
     else:
