@@ -6,7 +6,7 @@ from dataclasses import replace
 from tfdoctor.core.model import Finding
 from tfdoctor.core.remedies import Advice, Install
 from tfdoctor.core.snapshot import Snapshot
-from tfdoctor.core.wording import listed
+from tfdoctor.core.wording import LONGEST_QUOTE, listed
 from tfdoctor.diagnosis.registry import check
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.knowledge.facts.packages import intersect_specifiers
@@ -37,7 +37,7 @@ def dependency_too_new(snapshot: Snapshot) -> Iterator[Finding]:
     if (
         keras_error
         and not is_foreseen
-        and (blamed := blame_untried(snapshot, keras_error[:400], guessing=False))
+        and (blamed := blame_untried(snapshot, keras_error[:LONGEST_QUOTE], guessing=False))
     ):
         yield replace(blamed, trials=("dense",)) if "dense" in trials_of(snapshot) else blamed
     build, untried = any_build(snapshot), untried_packages(snapshot)

@@ -7,6 +7,7 @@ from tfdoctor.core.model import Effect, Finding
 from tfdoctor.core.snapshot import Snapshot
 from tfdoctor.core.snapshot.companions import JobTrial
 from tfdoctor.core.snapshot.software import Live
+from tfdoctor.core.wording import LONGEST_QUOTE
 from tfdoctor.diagnosis.registry import Skip, check
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.knowledge.facts.build import installed_build
@@ -22,8 +23,6 @@ from ._platforms import WITHOUT_CUDA
 from ._shared import is_guess, live_step
 from .companions import explained_trials
 from .dependency_too_new import blame_untried
-
-_LONGEST_QUOTE = 400
 
 
 @check("import-failed", unless_effects=("import-fails",))
@@ -79,7 +78,7 @@ def _explained(snapshot: Snapshot, live: Live, fallback: str, effect: Effect | N
     run, what = live.run, live_step(live)
     if run.state == "timeout":
         raise Skip("unknown: TensorFlow did not answer in time")
-    ending = run.ending.partition("\n")[0][:_LONGEST_QUOTE]
+    ending = run.ending.partition("\n")[0][:LONGEST_QUOTE]
     known = _from_log(live, effect)
     if blamed := blame_untried(snapshot, ending, guessing=known is None or is_guess(known)):
         return blamed

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 MIB = 1 << 20
 GIB = 1 << 30
+LONGEST_QUOTE = 400  # characters of one line of another program's output
 
 # Control characters, text-direction overrides, and the surrogates that stand for undecodable bytes.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

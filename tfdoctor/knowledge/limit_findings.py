@@ -6,7 +6,7 @@ from tfdoctor.core.model import Effect, Finding, Severity
 from tfdoctor.core.remedies import Advice
 from tfdoctor.core.snapshot.machine import Ulimit
 from tfdoctor.core.snapshot.native import Run
-from tfdoctor.core.wording import listed, size
+from tfdoctor.core.wording import LONGEST_QUOTE, listed, size
 from tfdoctor.knowledge.causes import finding
 
 # The option of `ulimit`, the size of its unit, and what it limits.
@@ -17,7 +17,6 @@ _LIMITS = {
     "cpu_seconds": ("-t", 1, "seconds of CPU time"),
 }
 _QUOTED_LINES = 6
-_LONGEST_QUOTE = 400
 
 
 def too_slow(what: str, run: Run) -> Finding:
@@ -28,7 +27,7 @@ def too_slow(what: str, run: Run) -> Finding:
 
 def last_lines(run: Run) -> list[str]:
     lines = [line.strip() for line in run.output.splitlines() if line.strip(" ^~")]
-    return [f"output: {line[:_LONGEST_QUOTE]}" for line in lines[-_QUOTED_LINES:]]
+    return [f"output: {line[:LONGEST_QUOTE]}" for line in lines[-_QUOTED_LINES:]]
 
 
 def limit_too_low(

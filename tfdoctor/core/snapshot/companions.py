@@ -5,8 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tfdoctor.core.snapshot.native import Run
-
-_LONGEST_QUOTE = 400
+from tfdoctor.core.wording import LONGEST_QUOTE
 
 
 class MissingImport(Struct, frozen=True):
@@ -61,7 +60,7 @@ class JobTrial(Struct, frozen=True):
     def error(self) -> str:
         """One line. AutoGraph wraps the real error, and puts it last."""
         lines = [line.strip() for line in self.run.ending.splitlines() if line.strip()] or [""]
-        return lines[-1 if lines[0].endswith(":") else 0][:_LONGEST_QUOTE]
+        return lines[-1 if lines[0].endswith(":") else 0][:LONGEST_QUOTE]
 
     @property
     def passed(self) -> bool:
