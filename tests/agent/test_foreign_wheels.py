@@ -14,7 +14,7 @@ from tests.support.hosts import SERVER
 from tests.support.patients import scratch_folder
 from tests.support.platforms import as_text, examined, faults, keep
 from tfdoctor.agent.probe import build, packages
-from tfdoctor.knowledge.matrix import load_matrix
+from tfdoctor.knowledge.probe_hints import probe_hints
 
 pytestmark = pytest.mark.heavy
 
@@ -45,7 +45,7 @@ def test_a_plain_install_is_healthy(name):
             "variables": {},
             "tensorflow": build.record(path, path),
             "packages": packages.record(path),
-            "modules": build.modules(load_matrix().probe_hints()["modules"], path),
+            "modules": build.modules(probe_hints()["modules"], path),
             "trials": {"run": {"state": "ok"}},
         }
         report = examined(keep(name, as_text(sections).replace(str(folder), SITE)))

@@ -47,9 +47,11 @@ def arrange(name, scratch):
     if name == "no-msvc":
         return wine.conda(), None, {"overrides": "msvcp140_1="}
     if name == "numpy-2":
-        return wine.venv("numpy-2", "tensorflow==2.10.1", "numpy>=2"), None, {}
+        packages = ("tensorflow==2.10.1", "numpy>=2", *wine.FOR_TENSORBOARD)
+        return wine.venv("numpy-2", *packages), None, {}
     if name == "after-2.10":
-        return wine.venv("intel", "tensorflow==2.15.1", "tensorflow-intel==2.15.1"), DESKTOP, {}
+        packages = ("tensorflow==2.15.1", "tensorflow-intel==2.15.1", *wine.FOR_TENSORBOARD)
+        return wine.venv("intel", *packages), DESKTOP, {}
     cuda = wine.cuda_folder(scratch / "cuda" / "bin", 8005 if name == "old-cudnn" else 8100)
     if name == "cuda-off-path":
         return wine.conda(), DESKTOP, {"variables": {"CUDA_PATH": windows_path(cuda.parent)}}
@@ -82,7 +84,7 @@ def scrubbed(text):
 @pytest.mark.parametrize("name", WINDOWS)
 def test_the_prediction_agrees_with_tensorflow(name, scratch):
     prefix, host, options = arrange(name, scratch)
-    depth = ["--timeout", "30", *["--skip", "training"] * bool(host)]
+    depth = ["--timeout", "30", *(["--skip", "training"] if host else [])]
     with wine.driver(host) if host else nullcontext():
         done = wine.tfdoctor("snapshot", *target(prefix), *depth, **options)
     assert done.returncode == 0, done.stderr

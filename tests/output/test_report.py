@@ -29,7 +29,8 @@ class Page(HTMLParser):
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
-        self.tags += [tag] * (tag != "code")
+        if tag != "code":
+            self.tags.append(tag)
 
     def handle_data(self, data):
         self.text += data

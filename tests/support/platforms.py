@@ -92,4 +92,4 @@ def assert_diagnosed(snapshot, expected):
         verdict = report.verdict
         assert (verdict.imports, verdict.gpus) == (expected.imports, expected.gpus), basis
         assert verdict.basis == basis
-        assert faults(report) == [expected.fault] * bool(expected.fault), basis
+        assert faults(report) == ([expected.fault] if expected.fault else []), basis

@@ -22,6 +22,8 @@ HOME = CACHE / "wine"
 SYSTEM32 = HOME / "prefix" / "drive_c" / "windows" / "system32"
 PYTHON = "3.10"
 COMPILER = "x86_64-w64-mingw32-gcc"
+# It needs pkg_resources, and a later cryptography needs a DLL that Wine 8 lacks.
+FOR_TENSORBOARD = ("setuptools<81", "cryptography<42")
 CUDA_DLLS = (
     "cudart64_110 cublas64_11 cublasLt64_11 cufft64_10 curand64_10 cusolver64_11 cusparse64_11"
 )
@@ -94,7 +96,7 @@ def conda():
         subprocess.run(command, check=True)
         # Packages for any platform land in lib/, which Wine would take for Lib/.
         shutil.rmtree(prefix / "lib", ignore_errors=True)
-        _install(prefix, "tensorflow==2.10.1", "numpy<2")
+        _install(prefix, "tensorflow==2.10.1", "numpy<2", *FOR_TENSORBOARD)
 
     return _built_once("conda", build)
 
@@ -148,7 +150,7 @@ def _variables(overrides=""):
 
 
 def _compile(dll, *arguments, source=None):
-    command = [COMPILER, "-shared", "-w", "-o", dll, *arguments, *["-xc", "-"] * bool(source)]
+    command = [COMPILER, "-shared", "-w", "-o", dll, *arguments, *(["-xc", "-"] if source else [])]
     subprocess.run(command, input=source, text=True, check=True)
 
 
