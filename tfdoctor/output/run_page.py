@@ -19,12 +19,14 @@ def render(report: Report, budget: Budget, samples: Sequence[Sample]) -> str:
     style = Path(__file__).with_suffix(".css").read_text("utf-8")
     times = [sample.time for sample in samples]
     figures = [_figure(curve, times) for curve in curves(samples)]
+    faults = [found.summary for found in report.findings if found.reaches("warning")]
     parts = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_RULES}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>tfdoctor run</title>\n<style>{style}</style>\n</head>\n<body>",
         f"<h1>{inert(report.headline)}</h1>",
+        *(f"<p><strong>{inert(summary)}.</strong></p>" for summary in faults),
         "<h2>Where the time went</h2>",
         *_budget(budget),
         "<h2>What was found</h2>",

@@ -8,6 +8,7 @@ import pytest
 from tests.support.environments import cpu_tensorflow
 from tests.training.watch.support import SMALL_MODEL, watch
 from tests.training.watch.test_programs import OWN_LOOP, keras_2, keras_3_10
+from tfdoctor.agent.hook.loss_values import loss_in
 
 heavy = pytest.mark.heavy
 EITHER_KERAS = pytest.mark.parametrize(
@@ -132,12 +133,31 @@ def test_a_stage_of_tensorflows_own_operations_is_named_too(tmp_path):
             return tf.reshape(tf.image.resize(tf.io.decode_png(file, 1), (4, 4)), [16]) / 9, [1.0]
 
         picture = tf.io.encode_png(np.random.randint(0, 9, (500, 500, 3), "uint8"))
-        data = tf.data.Dataset.from_tensors(picture).repeat(300).map(decode)  # guilty
+        files = tf.data.Dataset.from_tensors(picture).repeat(300).shuffle(9)
+        data = files.map(decode)  # guilty
+        data = data.map(lambda rows, target: (tf.image.random_crop(rows, [16]), target))
         new_model().fit(data.batch(8), epochs=8, verbose=0)
     """
     watched = watch(tmp_path, SMALL_MODEL, program, environment=cpu_tensorflow())
     assert_only(watched, "input-bound")
-    assert "cache()" in watched.words("input-bound")
+    assert "put shuffle() after cache()" in watched.words("input-bound")
+
+
+@heavy
+def test_a_generator_that_runs_the_model_is_no_loader_but_its_slow_part_is_named(tmp_path):
+    program = """
+        model = new_model()
+
+        def rollout():
+            for _ in range(120):
+                yield read(model.predict_on_batch(x))
+
+        for rows, targets in rollout():
+            model.train_on_batch(rows, targets)
+    """
+    watched = watch(tmp_path, SMALL_MODEL, SLOW_READ, program, environment=cpu_tensorflow())
+    assert watched.faults == []
+    assert watched.report["run"]["slowest_function"]["name"] == "read"
 
 
 @heavy
@@ -192,6 +212,36 @@ def test_float64_is_blamed_where_it_was_chosen(tmp_path, environment):
 
 
 @heavy
+@pytest.mark.parametrize(
+    "program",
+    [
+        """
+        weight = tf.Variable(np.ones((900, 900)) / 900)  # guilty
+
+        @tf.function
+        def step():
+            with tf.GradientTape() as tape:
+                loss = tf.reduce_mean(weight @ weight)
+            weight.assign_sub(tape.gradient(loss, weight))
+
+        for _ in range(40):
+            step()
+        """,
+        """
+        layers = [tf.keras.layers.LSTM(256, dtype="float64")]  # guilty
+        model = tf.keras.Sequential([tf.keras.Input((16, 128)), *layers])
+        model.compile("sgd", "mse")
+        model.fit(np.ones((1024, 16, 128)), np.ones((1024, 256)), 128, epochs=5, verbose=0)
+        """,
+    ],
+    ids=["variable", "lstm"],
+)
+def test_float64_is_found_without_a_global_setting(tmp_path, program):
+    watched = watch(tmp_path, SMALL_MODEL, program, environment=cpu_tensorflow())
+    assert_only(watched, "slow-precision")
+
+
+@heavy
 def test_float64_costs_a_tiny_model_nothing(tmp_path):
     program = """
         tf.keras.backend.set_floatx("float64")
@@ -224,6 +274,52 @@ def test_every_call_of_train_on_batch_is_counted_however_fast_they_come(tmp_path
     assert_only(watched, "non-finite-loss")
     assert watched.report["run"]["steps"] == 300
     assert "at step 222" in watched.words("non-finite-loss")
+
+
+GIVES_ITS_LOSS = """
+    import numpy as np
+    import tensorflow as tf
+
+    weight, mean = tf.Variable(1.0), tf.keras.metrics.Mean()
+
+    @tf.function
+    def step(data):
+        with tf.GradientTape() as tape:
+            part = tf.reduce_mean((weight * data) ** 2)
+            total = part + 0.1 * weight
+        weight.assign_sub(0.01 * tape.gradient(total, weight))
+        absent = tf.reduce_mean(tf.boolean_mask(data, data > 9))
+        {ending}
+
+    for count in range(1, 201):
+        step(tf.fill([4], np.nan if count == 120 else 1.0))
+        if count % 50 == 0:
+            mean.result()
+"""
+
+
+@pytest.mark.parametrize(
+    ("ending", "when", "environment"),
+    [
+        ("return absent, total / 2", "at step 120", cpu_tensorflow),
+        ("mean(total)", "between steps 101 and 150", cpu_tensorflow),
+        pytest.param(
+            "return {'a': absent, 'mse': part}", "at step 120", cpu_tensorflow, marks=heavy
+        ),
+        pytest.param("mean(total)", "between steps 101 and 150", keras_2, marks=heavy),
+    ],
+)
+def test_the_loss_is_what_the_gradient_is_taken_of(tmp_path, ending, when, environment):
+    watched = watch(tmp_path, GIVES_ITS_LOSS.format(ending=ending), environment=environment())
+    assert watched.finding("non-finite-loss")["summary"] == f"The loss became NaN {when}"
+
+
+@pytest.mark.parametrize(
+    ("logs", "loss"),
+    [({"acc": 1.0, "g_Loss": 2.0}, 2), ({"a_loss": 1.0, "loss": 2.0}, 2), ({}, None)],
+)
+def test_a_loss_in_the_logs_is_known_by_its_name(logs, loss):
+    assert loss_in(logs) == loss
 
 
 @pytest.mark.parametrize("reads", [True, pytest.param(False, marks=heavy)])
@@ -270,6 +366,13 @@ LEAKS = {
             sample = noise()
             kept.append(sample)  # guilty
     """,
+    "concatenated": """
+        model, table = new_model(), np.ones(0)
+        for _ in range(300):
+            model.train_on_batch(x, y)
+            model(x)
+            table = np.concatenate([table, np.ones(1 << 15)])  # guilty
+    """,
     "in-a-generator": """
         def rows():
             while True:
@@ -305,3 +408,16 @@ def test_watching_changes_neither_random_numbers_nor_weights(tmp_path):
     watched = watch(tmp_path, SMALL_MODEL, program, environment=cpu_tensorflow())
     alone = [cpu_tensorflow() / "bin" / "python", watched.program]
     assert watched.done.stdout == subprocess.check_output(alone, text=True)
+
+
+@heavy
+def test_a_replay_buffer_that_is_full_for_the_last_third_is_no_leak(tmp_path):
+    program = """
+        import collections
+
+        model, buffer = new_model(), collections.deque(maxlen=1600)
+        for _ in range(2400):
+            buffer.append(np.ones(1 << 13))
+            model.train_on_batch(x, y)
+    """
+    assert watch(tmp_path, SMALL_MODEL, program, environment=cpu_tensorflow()).faults == []

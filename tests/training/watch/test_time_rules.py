@@ -17,7 +17,7 @@ from tfdoctor.training.watch.timeline import Sample
 
 LOADS = pytest.mark.parametrize("load", [1, 2, 10])
 CPU = Context(emulated_types=frozenset({"float16"}))
-MAP = said.Stage("map", "train.py:5", "load", passes=1)
+MAP = said.Stage("map", "train.py:5", "load", passes=1, batched=True)
 STEPS = 1000
 HOOKS = "sessions tapes functions iterators datasets loaders"
 
@@ -77,12 +77,36 @@ def test_one_pause_is_no_wait_for_input():
         (replace(MAP, passes=10), "cache()"),
         (replace(MAP, passes=10, random=True), None),
         (replace(MAP, passes=10, cached=True), None),
+        (replace(MAP, passes=10, after_random=True), None),
+        (replace(MAP, passes=10, shuffled=True), "put shuffle() after cache()"),
     ],
 )
 def test_with_no_cpu_to_spare_only_a_cache_helps(stage, cure):
     messages = run({"compute": 2, "input": 30}, stages=(stage,), threads=Threads(affinity=1))
     remedies = [r.text for each in found(messages).values() for r in each.remedies]
     assert [cure in text for text in remedies] == ([True] if cure else [])
+
+
+def test_decoding_is_cached_although_a_random_stage_with_more_operations_follows():
+    decode = replace(MAP, passes=10, operations=5, costly=2)
+    augment = replace(MAP, line="train.py:6", passes=10, operations=60, random=True)
+    stages = (augment, decode)
+    messages = run({"compute": 2, "input": 30}, stages=stages, threads=Threads(affinity=1))
+    assert found(messages)["input-bound"].location == decode.line
+
+
+def test_a_loader_that_keeps_pythons_lock_from_the_step_is_input_and_needs_processes():
+    loader = replace(MAP, calls=STEPS, seconds=40, cpu=40)
+    messages = list(run({"compute": 42}, stages=(loader,)))
+    assert "use_multiprocessing" in found(messages)["input-bound"].remedies[-1].text
+    budget = time_budget([history_of(*messages)], replace(CPU, seconds=messages[-1].time))
+    assert budget.parts["input"] == pytest.approx(38)
+
+
+@pytest.mark.parametrize(("release", "faults"), [("2.15.1", ["slow-precision"]), ("2.16.2", [])])
+def test_float16_products_are_slow_on_a_cpu_only_before_2_16(release, faults):
+    work = said.Arithmetic("float16", "product", "train.py:2", 1, cpu=20)
+    assert list(found(run({"compute": 22}, precision=(work,), tensorflow=release))) == faults
 
 
 def test_arrays_have_no_stage_to_blame():

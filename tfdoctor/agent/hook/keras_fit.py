@@ -9,6 +9,7 @@ from .allocations import HOOK as ALLOCATIONS
 from .allocations import Allocations
 from .epoch_steps import Passes
 from .frames import is_users, user_line
+from .loss_values import is_eager_tensor, loss_in
 from .models import Models
 from .patching import Call, Hook, hide_own_frame
 from .recorder import Subject, recorder
@@ -154,8 +155,8 @@ def _note_fit(model: Any, arguments: Dict[str, Any]) -> None:
 def _last_callbacks_begin(call: Call) -> None:
     _end_stride()
     state = recorder()
-    loss = losses.loss_in(call.argument(2, "logs"))
-    if loss is not None and not losses.is_eager_tensor(loss):  # Keras has read it
+    loss = loss_in(call.argument(2, "logs"))
+    if loss is not None and not is_eager_tensor(loss):  # Keras has read it
         losses.HOOK.notify(state.subject(losses.Losses).settle, float(loss))
     ALLOCATIONS.notify(Allocations.callbacks_begin, state.subject(Allocations))
 

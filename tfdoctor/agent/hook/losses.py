@@ -6,17 +6,17 @@ are looked at only after the program has itself read one and got NaN or infinity
 
 import math
 import sys
+import weakref
 from collections import deque
-from typing import Any, Deque, Dict, List, Optional, Tuple
+from typing import Any, Deque, Dict, List, MutableSet, Optional, Tuple
 
 from .frames import user_line
-from .patching import Hook, hide_own_frame
-from .recorder import Subject, recorder
+from .loss_values import closeness_to_loss, is_eager_tensor, loss_in
+from .patching import Call, Hook, hide_own_frame
+from .recorder import Subject, recorder, recorder_as_it_is
 
 HOOK = Hook("losses")
 _KEPT = 256
-_FLOAT_TYPES = (1, 2, 14, 19)  # float32, float64, bfloat16 and float16 in TensorFlow's numbering
-_LARGEST = 4096  # values, for a loss that has one for each sample
 
 
 class Losses(Subject):
@@ -29,10 +29,21 @@ class Losses(Subject):
         self._on_host: Optional[bool] = None
         self._streak: Optional[Dict[str, Any]] = None
         self._longest: Dict[str, Any] = {}
+        self._has_steps_own = False
         self.is_known_to_be_finite = False
 
     def note(self, loss: Any) -> None:
         """Of the step that was just counted."""
+        self._has_steps_own = True
+        self._note(loss)
+
+    def note_mean(self, mean: Any) -> None:
+        """Of the latest steps. It tells less than their own losses do."""
+        if not self._has_steps_own:
+            self._due = 0
+            self._note(mean)
+
+    def _note(self, loss: Any) -> None:
         step = recorder().training_steps
         self._unread.append((step, loss))
         if step >= self._due:
@@ -92,31 +103,24 @@ class Losses(Subject):
         return {"after": after, "first": first, "is_nan": math.isnan(latest), "line": self._line}
 
 
-def loss_in(result: Any) -> Any:
-    """The loss among what a training step gives: by its name, or else the first small tensor."""
-    if isinstance(result, dict):
-        result = result.get("loss")
-    for item in result if isinstance(result, (tuple, list)) else (result,):
-        if is_eager_tensor(item):
-            is_small = item._num_elements() <= (_LARGEST if item is result else 1)
-            if is_small and item._datatype_enum() in _FLOAT_TYPES:
-                return item
-        elif getattr(item, "shape", None) == () or isinstance(item, float):
-            return item if type(item).__module__ in ("builtins", "numpy") else None
-    return None
+def hook_means(hook: Hook, module: Any) -> None:
+    """Many steps return nothing, and add their loss to a metric that the program reads later."""
+    of_loss: MutableSet[Any] = weakref.WeakSet()
+
+    def updated(call: Call) -> None:
+        if closeness_to_loss(call.argument(1, "values")):
+            of_loss.add(call.args[0])
+
+    def read(call: Call) -> None:
+        if call.args[0] in of_loss and is_eager_tensor(call.result):
+            recorder().subject(Losses).note_mean(call.result)
+
+    hook.observe(module.Mean, "update_state", before=updated, when=_is_in_own_loop)
+    hook.observe(module.Mean, "result", after=read, when=_is_in_own_loop)
 
 
-def is_small(result: Any) -> bool:
-    """Whether all that a step gives may be kept for a while."""
-    items = result.values() if isinstance(result, dict) else result
-    return loss_in(result) is not None and all(
-        item._num_elements() == 1 if is_eager_tensor(item) else _is_number(item)
-        for item in (items if isinstance(result, (dict, list, tuple)) else (result,))
-    )
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, (int, float)) or getattr(value, "shape", None) == ()
+def _is_in_own_loop(args: Any) -> bool:
+    return not recorder_as_it_is().keras_depth
 
 
 def is_on_host(loss: Any) -> bool:
@@ -125,10 +129,6 @@ def is_on_host(loss: Any) -> bool:
     context = sys.modules["tensorflow.python.eager.context"].context()
     is_async = getattr(context, "is_async", bool)()
     return "CPU" in loss.backing_device and "localhost" in loss.backing_device and not is_async
-
-
-def is_eager_tensor(value: Any) -> bool:
-    return type(value).__name__ == "EagerTensor"
 
 
 def _value(result: Any) -> float:

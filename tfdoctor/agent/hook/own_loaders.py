@@ -1,4 +1,4 @@
-"""Finds a generator or a Sequence that a custom loop reads by itself, unknown to TensorFlow.
+"""Finds what a custom loop runs between steps, such as a generator that it reads by itself.
 
 No call can be wrapped for that. So when the program's own Python takes long, a thread looks at its
 stack for a few seconds. A profiler would be exact, but would displace the program's own.
@@ -7,7 +7,7 @@ stack for a few seconds. A profiler would be exact, but would displace the progr
 import _thread
 import sys
 import time
-from typing import Any, Dict, Optional, Set
+from typing import Any, Dict, Optional, Set, Tuple
 
 from .frames import user_frames
 from .recorder import Subject
@@ -27,8 +27,9 @@ class OwnLoaders(Subject):
         self._looks = 0
         self._due = _FIRST_STEP
         self._before = (0.0, 0.0)
-        self._started = False
-        self._hits: Dict[Any, int] = {}
+        self._started = self._is_looking = False
+        self._around_model: Set[Any] = set()  # code that runs the model, and so loads nothing
+        self._hits: Dict[Tuple[Any, bool], int] = {}  # by the code, and whether it is a loader
 
     def step(self, steps: int) -> None:
         if steps < self._due or self._started:
@@ -36,36 +37,48 @@ class OwnLoaders(Subject):
         python, compute = stopwatch.seconds_in(PYTHON), stopwatch.seconds_in(COMPUTE)
         own, in_steps = python - self._before[0], compute - self._before[1]
         if self._due > _FIRST_STEP and own > max(in_steps * _LEAST_SHARE, 0.001 * steps):
-            self._started = True
-            around_step = {frame.f_code for frame in user_frames(sys._getframe())}
-            _thread.start_new_thread(self._look, (_thread.get_ident(), around_step))
+            self._started = self._is_looking = True
+            self.model_ran()
+            _thread.start_new_thread(self._look, (_thread.get_ident(),))
         self._before, self._due = (python, compute), 2 * steps
 
+    def model_ran(self) -> None:
+        if self._is_looking:
+            self._around_model.update(frame.f_code for frame in user_frames(sys._getframe()))
+
     def summary(self) -> Any:
-        hits = dict(self._hits)
+        hits = {key: n for key, n in dict(self._hits).items() if key[0] not in self._around_model}
         if not hits:
             return None
-        code = max(hits, key=hits.__getitem__)
-        line = f"{code.co_filename}:{code.co_firstlineno}"
-        return {"name": code.co_name, "line": line, "hits": sum(hits.values()), "of": self._looks}
+        loading = sum(count for (_, is_loader), count in hits.items() if is_loader)
+        code, is_loader = max(hits, key=hits.__getitem__)
+        return {
+            "name": getattr(code, "co_qualname", code.co_name).rpartition("<locals>.")[2],
+            "line": f"{code.co_filename}:{code.co_firstlineno}",
+            "is_loader": is_loader,
+            "hits": loading if is_loader else hits[code, False],
+            "of": self._looks,
+        }
 
-    def _look(self, thread: int, around_step: Set[Any]) -> None:
+    def _look(self, thread: int) -> None:
         for _ in range(_MOST_WAKES):
             time.sleep(_PAUSE)
             if stopwatch.phase == PYTHON:
-                code = _loader(thread, around_step)
+                running = _running(thread, self._around_model)
                 self._looks += 1
-                if code:
-                    self._hits[code] = self._hits.get(code, 0) + 1
+                if running:
+                    self._hits[running] = self._hits.get(running, 0) + 1
                 if self._looks >= _ENOUGH_LOOKS:
-                    return
+                    break
+        self._is_looking = False
 
 
-def _loader(thread: int, around_step: Set[Any]) -> Optional[Any]:
-    """A generator that runs the steps itself, or that sums something up, loads nothing."""
-    for frame in user_frames(sys._current_frames().get(thread)):
-        code = frame.f_code
-        yields = code.co_flags & _GENERATOR and code.co_name != "<genexpr>"
-        if (yields or code.co_name in ("__getitem__", "__next__")) and code not in around_step:
-            return code
-    return None
+def _running(thread: int, around_model: Set[Any]) -> Optional[Tuple[Any, bool]]:
+    """The innermost loader, or else the function that the loop has called."""
+    frames = user_frames(sys._current_frames().get(thread))
+    codes = [frame.f_code for frame in frames if frame.f_code not in around_model]
+    for code in codes:
+        yields = code.co_flags & _GENERATOR and code.co_name != "<genexpr>"  # that one only sums up
+        if yields or code.co_name in ("__getitem__", "__next__"):
+            return code, True
+    return (codes[-1], False) if codes else None

@@ -1,12 +1,11 @@
 """The stages that make a program's input, and how long those written in Python take."""
 
-import contextlib
 import functools
 import sys
 import threading
 import weakref
 from time import monotonic
-from typing import Any, Dict, List, MutableMapping, Optional, Tuple
+from typing import Any, Dict, Iterator, List, MutableMapping, Optional, Tuple
 
 from .eager_ops import thread_time
 from .frames import place, user_frames, user_line
@@ -179,17 +178,24 @@ def _use(data: Any) -> List[Stage]:
 
 def _stages_of(dataset: Any) -> List[Stage]:
     known = recorder().subject(Pipelines).of_dataset
-    found, seen, unvisited = [], set(), [(dataset, False)]
+    found = []
+    for node, cached in _upstream(dataset):
+        for stage in known.get(node, ()):
+            stage.facts["cached"] = cached
+            found.append(stage)
+    return list(dict.fromkeys(found))
+
+
+def _upstream(dataset: Any) -> Iterator[Tuple[Any, bool]]:
+    """The dataset and all that it reads from, each with whether a cache comes after it."""
+    seen, unvisited = set(), [(dataset, False)]
     while unvisited:
         node, cached = unvisited.pop()
         if id(node) not in seen:
             seen.add(id(node))
-            for stage in known.get(node, ()):
-                stage.facts["cached"] = cached
-                found.append(stage)
+            yield node, cached
             cached = cached or type(node).__name__.endswith("CacheDataset")
             unvisited += [(source, cached) for source in node._inputs()]
-    return list(dict.fromkeys(found))
 
 
 def _sequence_stage(sequence: Any) -> Stage:
@@ -233,7 +239,7 @@ def _stage_begins(kind: str, call: Call) -> None:
         return
     stage = recorder().subject(Pipelines).stage(kind, user_line())
     _building.stage, _building.functions = stage, 0
-    call.note = (stage, tally.operations, tally.random_operations)
+    call.note = (stage, tally.operations, tally.random_operations, tally.costly_operations)
     position = _STAGES[kind]
     if position:
         stage.facts["parallel"] = call.argument(position, "num_parallel_calls") is not None
@@ -247,11 +253,20 @@ def _stage_ends(call: Call) -> None:
     if not call.note:
         return
     _building.stage = None
-    stage, operations, random_operations = call.note
+    stage, operations, random_operations, costly_operations = call.note
+    stage.facts["costly"] = tally.costly_operations - costly_operations
     stage.facts["operations"] = tally.operations - operations
     stage.facts["random"] = tally.random_operations > random_operations
-    with contextlib.suppress(TypeError):  # the call failed
-        recorder().subject(Pipelines).of_dataset.setdefault(call.result, []).append(stage)
+    if not call.error:
+        known = recorder().subject(Pipelines).of_dataset
+        earlier = [node for node, _ in _upstream(call.result)]
+        kinds = " ".join(type(node).__name__ for node in earlier)
+        stage.facts.update(
+            shuffled="Shuffle" in kinds,
+            batched="Batch" in kinds,
+            after_random=any(s.facts.get("random") for n in earlier for s in known.get(n, ())),
+        )
+        known.setdefault(call.result, []).append(stage)
 
 
 def _function_registered(call: Call) -> None:

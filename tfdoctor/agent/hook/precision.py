@@ -18,7 +18,18 @@ _CONVOLUTIONS = """
 KINDS = dict.fromkeys(_PRODUCTS.split(), "product")
 KINDS.update(dict.fromkeys(_CONVOLUTIONS.split(), "convolution"))
 _TYPES = ("float64", "float16", "bfloat16")
-_USUAL_LOOP = 50  # a graph does not say how often its loops turn
+# In an input pipeline, one of these takes longer than all the arithmetic.
+_COSTLY = (
+    "Decode",
+    "ReadFile",
+    "Parse",
+    "Resize",
+    "ScaleAndTranslate",
+    "ImageProj",
+    "RFFT",
+    "Audio",
+)
+_USUAL_LOOP = 50  # turns, where the graph does not say
 _OPERATION, _CALL = 0.000004, 0.0005  # the CPU seconds that each takes whatever the type
 
 Work = Tuple[str, str]  # a type, and a kind of operation
@@ -29,12 +40,11 @@ class _Tally(threading.local):
     """The operations that this thread has built, since a tf.function last took them."""
 
     def __init__(self) -> None:
-        self.operations = self.random_operations = 0
+        self.operations = self.random_operations = self.costly_operations = 0
         self.clear()
 
     def clear(self) -> None:
-        self.first = self.operations
-        self.loops = False
+        self.outside_loops = self.inside_loops = self.turns = 0
         self.sizes: Dict[Work, float] = {}
 
 
@@ -94,9 +104,24 @@ def hook_policies(hook: Hook, module: Any) -> None:
     hook.observe(getattr(module, "DTypePolicy", None) or module.Policy, "__init__", after=made)
 
 
+def hook_variables(hook: Hook, module: Any) -> None:
+    """A matrix made from a NumPy array is float64, although no line asks for that."""
+
+    def made(call: Call) -> None:
+        variable = call.args[0]
+        if not call.error and variable.trainable and (variable.shape.ndims or 0) > 1:
+            _note_line(variable.dtype.name)
+
+    hook.observe(module.ResourceVariable, "_init_from_args", after=made)
+
+
 def note_operation(operation: Any) -> None:
     kind = operation.type
     tally.operations += 1
+    if type(operation.graph).__name__.startswith(("While", "_While")):
+        tally.inside_loops += 1
+    else:
+        tally.outside_loops += 1
     if kind in KINDS:
         dtype = operation.outputs[0].dtype.name
         work = (dtype, KINDS[kind])
@@ -104,8 +129,10 @@ def note_operation(operation: Any) -> None:
         _note_line(dtype)
     elif "Random" in kind:
         tally.random_operations += 1
-    elif kind in ("While", "StatelessWhile"):
-        tally.loops = tally.loops or bool(tally.sizes)
+    elif kind == "TensorListFromTensor" and operation.inputs[0].shape.ndims:  # an RNN's input
+        tally.turns = max(tally.turns, operation.inputs[0].shape.as_list()[0] or 0)
+    elif kind.startswith(_COSTLY):
+        tally.costly_operations += 1
 
 
 def note_traced(function: Any) -> None:
@@ -113,7 +140,7 @@ def note_traced(function: Any) -> None:
     total = sum(tally.sizes.values()) or 1
     shares = {work: size / total for work, size in tally.sizes.items() if work[0] in _TYPES}
     if shares:
-        operations = (tally.operations - tally.first) * (_USUAL_LOOP if tally.loops else 1)
+        operations = tally.outside_loops + tally.inside_loops * (tally.turns or _USUAL_LOOP)
         overhead = _CALL + operations * _OPERATION
         recorder().subject(Precision).functions[function] = (overhead, shares)
         recorder().has_other_types, stride.ignores_calls = True, False

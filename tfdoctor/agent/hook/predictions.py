@@ -1,7 +1,7 @@
 """What each call of Model.predict costs beside running the model, by the line that calls."""
 
 import threading
-from time import process_time
+from time import monotonic, process_time
 from typing import Any, Dict, Optional
 
 from .recorder import Subject, recorder
@@ -12,6 +12,7 @@ _MOST_SAMPLES = 256
 
 class _Thread(threading.local):
     began: Optional[float] = None
+    wall_began = 0.0
     samples = 0
     in_model = 0.0  # CPU seconds in the tf.function
 
@@ -33,6 +34,7 @@ def begin(samples: Optional[int]) -> None:
     """`samples` is None for a dataset or a generator, for which predict is the right call."""
     if samples and samples <= _MOST_SAMPLES:
         this_call.began, this_call.in_model, this_call.samples = process_time(), 0.0, samples
+        this_call.wall_began = monotonic()
 
 
 def end(line: Optional[str], failed: bool) -> None:
@@ -44,6 +46,8 @@ def end(line: Optional[str], failed: bool) -> None:
         facts = by_line[line]
         facts["calls"] += 1
         facts["samples"] += samples
-        facts["setup"] += process_time() - began - this_call.in_model
+        cpu_seconds = process_time() - began  # of all threads, so it can exceed the wall time
+        seconds = min(cpu_seconds, monotonic() - this_call.wall_began)
+        facts["setup"] += seconds * (1 - this_call.in_model / max(cpu_seconds, this_call.in_model))
     elif len(by_line) < _MOST_LINES:  # the first call also builds the model
         by_line[line] = {"line": line, "calls": 1, "samples": samples, "setup": 0.0}

@@ -149,7 +149,7 @@ class Recorder:
         """Each of the first counts, then ever fewer, so that a run of any length has a curve."""
         if count < self._due.get(counter, 1):
             return False
-        self._due[counter] = count + 1 + count // (8 if count < 1000 else 3)
+        self._due[counter] = count + 1 + count // 8
         return True
 
     def _write(self, text: str) -> None:

@@ -9,6 +9,7 @@ from . import (
     dispatch,
     graphs,
     keras_fit,
+    losses,
     phases,
     pipelines,
     precision,
@@ -100,6 +101,13 @@ def _watch_time(when: Callable[..., None]) -> None:
         *(root + "optimizers.optimizer" for root in _KERAS_2),
         *(root + "optimizer_v2.optimizer_v2" for root in _KERAS_2),
     )
+    when(
+        "means",
+        losses.hook_means,
+        "keras.src.metrics.reduction_metrics",
+        *(root + name for root in _KERAS_2 for name in ("metrics", "metrics.base_metric")),
+    )
+    when("variables of models", precision.hook_variables, _TF + "ops.resource_variable_ops")
     when(
         "saving",
         phases.hook_saving,

@@ -7,6 +7,7 @@ from . import eager_ops, losses, threads
 from .allocations import HOOK as ALLOCATIONS
 from .allocations import Allocations
 from .dispatch import Dispatch
+from .loss_values import is_eager_tensor, is_small, loss_in, this_trace
 from .models import Models
 from .own_loaders import OwnLoaders
 from .patching import Call, Hook, Listener, hide_own_frame
@@ -37,7 +38,9 @@ def count_step(training: bool, count: int = 1, result: Any = None) -> None:
     state, stride.left = recorder(), 0
     state.subject(threads.Threads)
     allocations = state.subject(Allocations)
-    if allocations.in_steps:
+    # A call of the model between two training steps belongs to the first of them.
+    is_between = allocations.in_steps == "step" and state.training_steps and not training
+    if allocations.in_steps and not is_between:
         ALLOCATIONS.notify(Allocations.step, allocations)
     marked = state.step(training, count)
     if marked:
@@ -46,6 +49,8 @@ def count_step(training: bool, count: int = 1, result: Any = None) -> None:
         losses.HOOK.notify(_note_loss, result)
     if training and not state.keras_depth:
         state.subject(OwnLoaders).step(state.training_steps)
+    elif not state.keras_depth:
+        state.subject(OwnLoaders).model_ran()
 
 
 def count_own_step(training: bool, result: Any = None) -> bool:
@@ -68,7 +73,7 @@ def begin_stride(training: bool, result: Any, also: Callable[[int], object] = in
         also(len(results))
 
     if not state.subject(Allocations).in_steps:
-        stride.begin(state.steps, count, training and losses.is_small(result))
+        stride.begin(state.steps, count, training and is_small(result))
 
 
 def observe_repeated_step(
@@ -136,6 +141,8 @@ def hook_tapes(hook: Hook, module: Any) -> None:
             count_own_step(True, call.argument(1, "target"))
         else:
             _gradient_is_built(call)
+            if this_thread.function_depth and not recorder().keras_depth:
+                this_trace.targets.append(call.argument(1, "target"))
 
     hook.observe(module.GradientTape, "gradient", after=gradient_taken, phase=COMPUTE)
     hook.observe(module.GradientTape, "__enter__", after=_tape_opened)
@@ -159,7 +166,7 @@ def hook_inference(hook: Hook, module: Any) -> None:
         result = call.result
         while isinstance(result, (list, tuple, dict)) and result:
             result = next(iter(result.values() if isinstance(result, dict) else result))
-        if losses.is_eager_tensor(result):  # a model that is being built gives no values
+        if is_eager_tensor(result):  # a model that is being built gives no values
             count_own_step(False)
 
     hook.observe(module.Model, "__call__", after=called, phase=COMPUTE, when=_is_outermost)
@@ -187,7 +194,7 @@ def _sign_of_a_step(call: Call) -> None:
 
 
 def _note_loss(result: Any) -> None:
-    loss = losses.loss_in(result)
+    loss = loss_in(result)
     if loss is not None:
         recorder().subject(losses.Losses).note(loss)
 

@@ -8,6 +8,7 @@ from typing import Any, Callable, Dict, List, MutableSet, Optional, Tuple
 
 from . import losses, precision, predictions
 from .frames import user_line
+from .loss_values import is_small, note_outputs, this_trace
 from .patching import Call, Hook, hide_own_frame
 from .recorder import Subject, recorder
 from .repeat_counter import MOST_KEPT, Recurrence, most_frequent
@@ -116,13 +117,15 @@ def _call_ends(executing_eagerly: Callable[[], bool], call: Call) -> None:
     if graph is not None:
         _count_trace(traces, call, graph)
         precision.note_traced(function)
+        losses.HOOK.notify(note_outputs, graph.structured_outputs)
+        this_trace.targets = []
     elif state.has_other_types:
         state.subject(precision.Precision).note_call(
             function, cpu_seconds, function in traces.training
         )
     training, ran_eagerly = function in traces.training, this_thread.traced_gradient
     if count_own_step(training, call.result) and graph is None and not ran_eagerly:
-        kind = (training, losses.is_small(call.result))
+        kind = (training, is_small(call.result))
         if kind != traces.passing_kind or stride.batch_end or len(stride.functions) >= MOST_KEPT:
             traces.passing_kind, stride.batch_end, stride.functions = kind, None, set()
         stride.functions.add(id(function))
@@ -139,6 +142,7 @@ def _trace_begins(call: Call) -> None:
         call.note = previous
     elif this_thread.trace_depth == 1:
         precision.tally.clear()
+        this_trace.targets = []
         if previous is not None:
             this_thread.phase_before_trace = previous
 

@@ -28,7 +28,9 @@
   why: >-
     Each call of predict builds an input pipeline and a list of callbacks. For a few samples this
     takes far longer than the model does.
-  fix: Call predict_on_batch here, or collect the samples and call predict once.
+  fix: >-
+    Replace each of these calls with predict_on_batch(x), which takes no other argument such as
+    verbose. Or collect the samples, and call predict once.
 
 - id: slow-precision
   scope: program

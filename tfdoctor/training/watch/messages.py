@@ -106,7 +106,11 @@ class Stage(Struct, frozen=True):
     parallel: bool = False
     cached: bool = False
     random: bool = False
+    after_random: bool = False  # an earlier stage is random
+    shuffled: bool = False  # by an earlier stage
+    batched: bool = False
     operations: int = 0
+    costly: int = 0  # of those, the ones that read, decode or resize
     passes: int = 0
     calls: int = 0
     at_once: int = 1
@@ -121,6 +125,7 @@ class OwnLoader(Struct, frozen=True):
     line: str
     hits: int
     of: int
+    is_loader: bool = True  # a generator or a Sequence, and not any other function
 
 
 class Eager(Struct, frozen=True):

@@ -10,12 +10,18 @@ from tfdoctor.core.model import CheckResult, Finding, Report
 from tfdoctor.core.wording import counted, listed, size
 from tfdoctor.diagnosis.selection import Selection
 from tfdoctor.training.watch.budget import Budget
+from tfdoctor.training.watch.messages import OwnLoader
 from tfdoctor.training.watch.rules import RULES
 from tfdoctor.training.watch.rules.context import duration
-from tfdoctor.training.watch.rules.saving import Saving
+from tfdoctor.training.watch.rules.input_wait import busiest_own_code
+from tfdoctor.training.watch.rules.saving import LEAST_SHARE, Saving
 from tfdoctor.training.watch.watcher import Watcher
 
 Rows = list[tuple[str, str]]
+_INPUT_WITHOUT_CURE = (
+    "input takes long, but neither more workers nor a cache is sure to save a third of this run;"
+    " look for a cheaper way to make each sample, or use more CPUs"
+)
 
 
 def build_report(watcher: Watcher, selection: Selection, budget: Budget, chart: Rows) -> Report:
@@ -28,7 +34,12 @@ def build_report(watcher: Watcher, selection: Selection, budget: Budget, chart: 
         headline=f"{_ending(watcher)} {_outcome(watcher, findings, checks)}".strip(),
         findings=findings,
         checks=tuple(checks),
-        facts=(*_facts(watcher), *chart, *_blind_spots(watcher, checks)),
+        facts=(
+            *_facts(watcher),
+            *chart,
+            *_hints(watcher, budget, findings),
+            *_blind_spots(watcher, checks),
+        ),
         extra={"run": _run_data(watcher, budget, findings)},
     )
 
@@ -82,6 +93,23 @@ def _facts(watcher: Watcher) -> Rows:
     return rows
 
 
+def _hints(watcher: Watcher, budget: Budget, findings: Sequence[Finding]) -> Rows:
+    """What is known about a large part of the budget that no finding explains."""
+    large = [part for part, seconds in budget.parts.items() if seconds > budget.total * LEAST_SHARE]
+    rows = []
+    if "python" in large and (code := _slowest_function(watcher)):
+        rows.append(("hint", f"most of your own Python's time went into {code.name} ({code.line})"))
+    if "input" in large and not any(found.id == "input-bound" for found in findings):
+        rows.append(("hint", _INPUT_WITHOUT_CURE))
+    return rows
+
+
+def _slowest_function(watcher: Watcher) -> OwnLoader | None:
+    """The one that takes most of the program's own time between steps, if there is one."""
+    code = busiest_own_code(watcher.histories[0]) if watcher.histories else None
+    return code if code and code.hits * 2 > code.of else None
+
+
 def _blind_spots(watcher: Watcher, checks: Sequence[CheckResult]) -> Rows:
     skipped = defaultdict(list)
     for check in checks:
@@ -106,7 +134,7 @@ def _blind_spots(watcher: Watcher, checks: Sequence[CheckResult]) -> Rows:
 
 def _run_data(watcher: Watcher, budget: Budget, findings: Sequence[Finding]) -> dict[str, object]:
     main = next((history.latest for history in watcher.histories), None)
-    busy = budget.gpu_utilisation
+    busy, slowest = budget.gpu_utilisation, _slowest_function(watcher)
     return {
         "exit_status": watcher.status,
         "seconds": round(budget.total, 2),
@@ -119,6 +147,7 @@ def _run_data(watcher: Watcher, budget: Budget, findings: Sequence[Finding]) -> 
             for part, seconds in budget.parts.items()
         },
         "gpu_utilisation": None if busy is None else round(busy * 100, 1),
+        "slowest_function": slowest and {"name": slowest.name, "location": slowest.line},
         "savings": {
             found.id: round(line.seconds, 2)
             for found in findings

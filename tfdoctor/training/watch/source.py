@@ -34,11 +34,13 @@ def keeping_line(stack: Sequence[str]) -> str | None:
         statement = around[-1]
         scope = next(n for n in reversed(around) if isinstance(n, (*_FUNCTIONS, ast.Module)))
         if any(_stored_values(statement)):
-            return place
+            return _in_callee(place, statement, around[0]) or place
         names, is_returned = _assigned(statement), isinstance(statement, ast.Return)
         line = int(place.rpartition(":")[2])
         later = (node for node in _statements_in(scope) if node.lineno > line)
         for node in later:
+            if inner := _in_callee(place, node, around[0], names):
+                return inner
             if any(_shares(value, names) for value in _stored_values(node)):
                 return _moved(place, node)
             if isinstance(node, ast.Assign | ast.Return) and _shares(node.value, names):
@@ -46,6 +48,28 @@ def keeping_line(stack: Sequence[str]) -> str | None:
                 is_returned = is_returned or isinstance(node, ast.Return)
         if not is_returned:
             return None
+    return None
+
+
+def _in_callee(
+    place: str, statement: ast.AST, module: ast.AST, names: set[str] | None = None
+) -> str | None:
+    """Where the statement gives one of `names` to a function of the same file, which stores it."""
+    match statement:
+        case ast.Expr(value=ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) as call):
+            callees = [n for n in ast.walk(module) if isinstance(n, _FUNCTIONS) and n.name == name]
+        case _:
+            return None
+    if len(callees) != 1:
+        return None
+    parameters = [each.arg for each in callees[0].args.args]
+    parameters = parameters[1:] if isinstance(call.func, ast.Attribute) else parameters
+    given = {
+        p for p, v in zip(parameters, call.args, strict=False) if not names or _shares(v, names)
+    }
+    for node in _statements_in(callees[0]):
+        if any(_shares(value, given) for value in _stored_values(node)):
+            return _moved(place, node)
     return None
 
 

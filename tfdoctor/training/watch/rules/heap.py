@@ -25,6 +25,11 @@ _MARGIN = 1.15
 _UNCOLLECTED = (
     "unsure: earlier models can explain this; they may be waiting for the garbage collector"
 )
+_KEEP_LESS = Advice(
+    "Keep only what you need here, or write it to a file. A slice of an array keeps the whole array"
+    " in memory, so add .copy() to it. If this fills a buffer on purpose, check that it will fit.",
+    "program",
+)
 _COLLECT = Advice("Call gc.collect() after each trial, which frees the dropped models.", "program")
 
 
@@ -57,8 +62,9 @@ def host_memory_leak(history: History, context: Context) -> Judgement | None:
             )
             return Judgement(note, sure=False)
     allocation = _allocation(history, growth, mark)
-    line = None
+    line, cures = None, []
     if allocation:
+        cures = [_KEEP_LESS]
         made_at, each = allocation.lines[0], "epoch" if allocation.mark == "epoch" else "step"
         line = keeping_line(allocation.lines) or made_at
         where = "this line" if line == made_at else made_at
@@ -72,7 +78,7 @@ def host_memory_leak(history: History, context: Context) -> Judgement | None:
             "cause: unknown; the graph and the numbers of traces and workers do not grow"
         )
     sure = _is_sure(history, growth, unit, context)
-    return Judgement(finding("host-memory-leak", summary, evidence, location=line), sure)
+    return Judgement(finding("host-memory-leak", summary, evidence, cures, location=line), sure)
 
 
 def heap_evidence(history: History, context: Context) -> list[str]:

@@ -6,12 +6,14 @@ from tfdoctor.core.wording import counted, listed
 from tfdoctor.training.threads import cpus_for
 from tfdoctor.training.watch.budget import after_startup
 from tfdoctor.training.watch.history import History
-from tfdoctor.training.watch.messages import Stage
+from tfdoctor.training.watch.messages import OwnLoader, Stage
+from tfdoctor.training.watch.rules import input_cures
 from tfdoctor.training.watch.rules.context import Context, Judgement, seconds_text
 from tfdoctor.training.watch.rules.saving import Slowness, gpu_seconds, worth_saying
 
 _FETCH = 0.0003  # seconds that it takes to fetch a batch that is ready
 _FEWEST_LOOKS = 12
+_COSTLY_WEIGHT = 200  # as much as this many small operations
 _NAMES = {
     "sequence": "the Sequence or PyDataset",
     "generator": "the generator",
@@ -19,23 +21,6 @@ _NAMES = {
     "from_generator": "the from_generator stage",
     "dataset": "the tf.data pipeline",
 }
-_FROM_TF_DATA = (
-    "Load the batches side by side: give tf.data the indices or file names, load them in"
-    " map(load, num_parallel_calls=16), and end with prefetch(tf.data.AUTOTUNE)."
-)
-_CURES = {
-    "sequence": "Load more batches at once. In Keras 3, pass workers=16 to the constructor of"
-    " PyDataset, and in Keras 2 to fit. Add use_multiprocessing=True if loading is plain Python.",
-    "map": "Give this stage num_parallel_calls, such as 16 if it waits for files, and end the"
-    " pipeline with prefetch(tf.data.AUTOTUNE).",
-    "dataset": "Read several files at once, with num_parallel_reads or interleave, and end the"
-    " pipeline with prefetch(tf.data.AUTOTUNE).",
-    "flat_map": "Use interleave with num_parallel_calls in place of flat_map.",
-    "filter": "Filter the data once, before training.",
-}
-_CURES["interleave"] = _CURES["map"]
-_MORE_CALLS = "Raise num_parallel_calls of this stage, and end the pipeline with prefetch()."
-_CACHE = "If this stage gives the same values in each epoch, put cache() after it."
 
 
 class _Wait(NamedTuple):
@@ -45,31 +30,31 @@ class _Wait(NamedTuple):
     seconds: float
     run: float  # after start-up
     evidence: list[str]
+    share: float = 1.0  # of the wait, which this stage is thought to cause
 
 
 def input_bound(history: History, context: Context) -> Judgement | None:
+    """Of the stages that may be the slow one, the likeliest that has a cure worth making."""
     on_gpu = gpu_seconds(history, context)
-    waits = [_wait_for_tf_data(history, on_gpu), _wait_for_own_loader(history)]
-    wait = max(filter(None, waits), key=lambda each: each.seconds, default=None)
-    if wait is None or wait.seconds <= 0:
-        return None
-    ledger, stage = history.ledger, wait.stage
+    waits = [*_waits_for_tf_data(history, on_gpu), *_waits_for_own_loader(history)]
+    waits = sorted((wait for wait in waits if wait.seconds > 0), key=lambda wait: -wait.seconds)
+    return next(filter(None, (_judged(wait, history, context) for wait in waits)), None)
+
+
+def _judged(wait: _Wait, history: History, context: Context) -> Judgement | None:
+    ledger, stage, on_gpu = history.ledger, wait.stage, gpu_seconds(history, context) or 0
     cpus = cpus_for(history.latest.threads, context.cpu_quota) or 1
     # More workers help only while there are CPUs for them, and while the GPU has time to spare.
-    least = max((after_startup(ledger.cpu) + ledger.clock.children_cpu) / cpus, on_gpu or 0)
-    by_workers = min(wait.seconds, wait.run - least)
-    repeats = stage.passes > 1 and not (stage.cached or stage.random)
-    can_cache = repeats and stage.kind not in ("sequence", "generator")
-    by_cache = (
-        min(wait.seconds * (1 - 1 / stage.passes), wait.run - (on_gpu or 0)) if can_cache else 0
-    )
+    least = max((after_startup(ledger.cpu) + ledger.clock.children_cpu) / cpus, on_gpu)
+    by_workers, by_cache = min(wait.seconds, wait.run - least), 0.0
+    if input_cures.can_cache(stage):
+        by_cache = min(wait.seconds * wait.share * (1 - 1 / stage.passes), wait.run - on_gpu)
     saved = max(by_workers, by_cache)
-    more_workers = _MORE_CALLS if stage.parallel else _CURES.get(stage.kind, _FROM_TF_DATA)
-    cures = [
-        cure
-        for cure, gain in ((more_workers, by_workers), (_CACHE, by_cache))
-        if gain > saved * 0.6
-    ]
+    cures = input_cures.fewer_calls(stage)
+    if by_workers > saved * 0.6:
+        cures += input_cures.more_workers(stage)
+    if by_cache > saved * 0.6:
+        cures += input_cures.caching(stage)
     share = min(wait.seconds / wait.run, 1)
     summary = f"Steps spend {share:.0%} of their time waiting for {_name(stage)}"
     slowness = Slowness("input-bound", summary, wait.evidence, cures, stage.line)
@@ -82,33 +67,45 @@ def sees_fetches(history: History) -> bool:
 
 
 def hidden_wait(history: History, on_gpu: float | None) -> float:
-    """Where fetches are not seen: by how much the slowest loader outlasts all other work."""
-    pace = max((stage.seconds for stage in history.latest.stages), default=0)
-    if sees_fetches(history) or on_gpu is None:
+    """The wait that passes for compute: by how much the slowest loader outlasts all other work.
+
+    Where fetches are seen, it comes from a loader that keeps Python's lock from the step.
+    """
+    stages, ledger = history.latest.stages, history.ledger
+    if not stages or on_gpu is None:
         return 0.0
-    ledger = history.ledger
+    busiest = max(stages, key=lambda stage: stage.cpu)
+    pace = max(stage.seconds for stage in stages)
+    if sees_fetches(history):
+        elsewhere = after_startup(ledger.wall) - ledger.wall["compute"]
+        pace = busiest.cpu / max(busiest.at_once, 1) - elsewhere
     # What is on the CPU cannot take longer than on one core. A busy loader is a part of that.
-    work = after_startup(ledger.cpu) - max((s.cpu for s in history.latest.stages), default=0)
+    work = after_startup(ledger.cpu) - busiest.cpu
     return max(min(pace - max(work, on_gpu), ledger.wall["compute"]), 0)
 
 
 def own_loader_share(history: History) -> float:
     """Of the program's own Python between steps."""
-    loader = history.latest.own_loader
-    return loader.hits / loader.of if loader and loader.of >= _FEWEST_LOOKS else 0.0
+    loader = busiest_own_code(history)
+    return loader.hits / loader.of if loader and loader.is_loader else 0.0
 
 
-def _wait_for_tf_data(history: History, on_gpu: float | None) -> _Wait | None:
+def busiest_own_code(history: History) -> OwnLoader | None:
+    code = history.latest.own_loader
+    return code if code and code.of >= _FEWEST_LOOKS else None
+
+
+def _waits_for_tf_data(history: History, on_gpu: float | None) -> list[_Wait]:
     stages, ledger = history.latest.stages, history.ledger
     if not stages:
-        return None
+        return []
     slowest = max(stages, key=lambda stage: stage.seconds)
     run = after_startup(ledger.quiet)
     # On a busy machine slow steps hide the wait, so the loader's own pace counts as well.
     pace = min(slowest.seconds, after_startup(ledger.wall))
     if sees_fetches(history):
-        rest = run - ledger.quiet["input"]
-        seconds = max(ledger.quiet["input"], pace - rest) - ledger.clock.fetches * _FETCH
+        seen = ledger.quiet["input"] + hidden_wait(history, on_gpu)
+        seconds = max(seen, pace - (run - ledger.quiet["input"])) - ledger.clock.fetches * _FETCH
     else:
         seconds = hidden_wait(history, on_gpu)
     run = max(run, pace)
@@ -118,24 +115,33 @@ def _wait_for_tf_data(history: History, on_gpu: float | None) -> _Wait | None:
         rate = (
             f"rate: {counted(slowest.calls, 'call')} of {seconds_text(each)}, {at_once} at a time"
         )
-        return _Wait(slowest, seconds, run, [rate])
+        return [_Wait(slowest, seconds, run, [rate])]
     # TensorFlow does not time its own stages, so the likeliest is named and the others are listed.
-    first, *others = sorted(stages, key=lambda s: (s.cached, s.parallel, -s.operations))
-    evidence = [f"waited: {seconds_text(max(seconds, 0))} for {ledger.clock.fetches} batches"]
-    if others:
-        places = listed(f"{_name(stage)} at {stage.line}" for stage in others)
-        evidence.append(f"unsure: the time may also go into {places}")
-    return _Wait(first, seconds, run, evidence)
+    running = [stage for stage in stages if not stage.cached] or stages
+    likeliest = min(running, key=lambda stage: (stage.parallel, -_weight(stage)))
+    waits = []
+    for stage in dict.fromkeys((likeliest, max(running, key=_weight))):
+        evidence = [f"waited: {seconds_text(max(seconds, 0))} for {ledger.clock.fetches} batches"]
+        if others := [f"{_name(each)} at {each.line}" for each in running if each != stage]:
+            evidence.append(f"unsure: the time may also go into {listed(others)}")
+        waits.append(
+            _Wait(stage, seconds, run, evidence, _weight(stage) / sum(map(_weight, running)))
+        )
+    return waits
 
 
-def _wait_for_own_loader(history: History) -> _Wait | None:
+def _weight(stage: Stage) -> int:
+    return 1 + stage.operations + stage.costly * _COSTLY_WEIGHT
+
+
+def _waits_for_own_loader(history: History) -> list[_Wait]:
     loader, quiet = history.latest.own_loader, history.ledger.quiet
     if not loader:
-        return None
+        return []
     seconds = quiet["python"] * own_loader_share(history)
     each = seconds / max(history.latest.training_steps, 1)
     evidence = [f"rate: {seconds_text(each)} for each step, during which nothing trains"]
-    return _Wait(Stage("own", loader.line, loader.name), seconds, after_startup(quiet), evidence)
+    return [_Wait(Stage("own", loader.line, loader.name), seconds, after_startup(quiet), evidence)]
 
 
 def _name(stage: Stage) -> str:

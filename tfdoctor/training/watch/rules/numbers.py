@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from tfdoctor.core.versions import numbers
 from tfdoctor.core.wording import counted
 from tfdoctor.knowledge.causes import finding
 from tfdoctor.training.watch.budget import after_startup
@@ -18,10 +19,12 @@ _SLOWER = {
     ("float16", "convolution"): 3.0,
     ("bfloat16", "convolution"): 5.0,
 }
+_OLD_FLOAT16_PRODUCT = 40.0  # before 2.16 it converts each value again and again
 _LEAST_CPU_SECONDS = 0.5
 _LASTING = 20  # steps; a scaled loss overflows now and then, and recovers
 _CURES = {
-    "float64": "Use float32 for the model. Keras converts float64 arrays as it reads them.",
+    "float64": "Use float32 for the model. NumPy's arrays are float64 by default, so convert"
+    ' those that you give to tf.Variable or tf.constant with .astype("float32").',
     "float16": "Use float32 on this CPU, and mixed_float16 only on a GPU.",
     "bfloat16": "Use float32 on this CPU, and mixed_bfloat16 only where the hardware has it.",
 }
@@ -35,7 +38,7 @@ def slow_precision(history: History, context: Context) -> Judgement | None:
     lines = {}
     for work in history.latest.precision:
         is_slow = work.dtype == "float64" or (not on_gpu and work.dtype in context.emulated_types)
-        if is_slow and (slower := _SLOWER.get((work.dtype, work.kind))):
+        if is_slow and (slower := _slowdown(work, history.latest.tensorflow)):
             seconds = _seconds(work, history, context)
             spent[work.dtype] += seconds
             wasted[work.dtype] += seconds * (1 - 1 / slower)
@@ -53,7 +56,15 @@ def slow_precision(history: History, context: Context) -> Judgement | None:
     evidence = [f"kernels: about {seconds_text(spent[dtype] / threads)} in {dtype}"]
     slowness = Slowness("slow-precision", summary, evidence, [_CURES[dtype]], lines[dtype])
     steps = after_startup(ledger.quiet)
-    return worth_saying(slowness, wasted[dtype] / threads, history, context, steps, "the steps")
+    return worth_saying(
+        slowness, wasted[dtype] / threads, history, context, steps, "the time after start-up"
+    )
+
+
+def _slowdown(work: Arithmetic, tensorflow: str | None) -> float | None:
+    if (work.dtype, work.kind) == ("float16", "product") and (0,) < numbers(tensorflow) < (2, 16):
+        return _OLD_FLOAT16_PRODUCT
+    return _SLOWER.get((work.dtype, work.kind))
 
 
 def _seconds(work: Arithmetic, history: History, context: Context) -> float:

@@ -31,8 +31,9 @@ def eager_training(history: History, context: Context) -> Judgement | None:
         cures = [f"Put @tf.function above {name}, and pass it tensors, not Python numbers."]
     summary = "Training runs eagerly, and spends its time dispatching small operations"
     evidence = [
-        f"each step: {eager.operations:.0f} operations, with {seconds_text(eager.dispatch)} for"
-        f" dispatch and {seconds_text(eager.kernels)} in kernels on the host"
+        f"measured: {eager.operations:.0f} operations for each gradient, with"
+        f" {seconds_text(eager.dispatch)} for dispatch and {seconds_text(eager.kernels)} in kernels"
+        " on the host"
     ]
     slowness = Slowness("eager-training", summary, evidence, cures, line)
     return worth_saying(slowness, saved, history, context)
@@ -46,9 +47,8 @@ def predict_in_loop(history: History, context: Context) -> Judgement | None:
     samples = counted(round(worst.samples / worst.calls), "sample")
     summary = f"predict was called {worst.calls} times, for {samples} at a time"
     setup = seconds_text(worst.setup / (worst.calls - 1))
-    evidence = [f"each call: {setup} of CPU time, beside the time in the model"]
-    if len(loops) > 1:
-        evidence.append(f"also: {counted(len(loops) - 1, 'other line')} with such calls")
+    evidence = [f"each call: takes {setup} more than the model itself"]
+    evidence += [f"also: {each.calls} calls at {each.line}" for each in loops if each is not worst]
     saved = min(sum(each.setup for each in loops), sum(history.ledger.quiet.values()))
     slowness = Slowness("predict-in-loop", summary, evidence, (), worst.line)
     return worth_saying(slowness, saved, history, context)

@@ -12,6 +12,10 @@ from tfdoctor.training.watch.rules.context import Context, Judgement, seconds_te
 LEAST_SHARE = 1 / 3
 _SURE_SECONDS = 120
 _NOTABLE_CONTENTION = 1.25
+_ON_A_BUSY_MACHINE = (
+    "note: your program often had to wait for a free CPU; unlike the time budget, these figures"
+    " leave that time out"
+)
 
 
 class Saving(str):
@@ -45,12 +49,12 @@ def worth_saying(
     if saved <= 0 or saved * weight < out_of * LEAST_SHARE:
         return None
     text = f"saving: about {seconds_text(saved)}, or {saved / out_of:.0%} of {whole}"
-    if wall > max(quiet, out_of) * _NOTABLE_CONTENTION:
-        text += ", not counting the time that it waited for a busy CPU"
     saving = Saving(text)
     saving.seconds = saved
     cures = [Advice(cure, "program") for cure in slowness.cures]
     evidence = [*slowness.evidence, saving]
+    if wall > max(quiet, out_of) * _NOTABLE_CONTENTION:
+        evidence.append(_ON_A_BUSY_MACHINE)
     found = finding(slowness.cause, slowness.summary, evidence, cures, location=slowness.line)
     return Judgement(found, sure=after_startup(ledger.quiet) >= _SURE_SECONDS)
 
