@@ -247,6 +247,7 @@ def test_apply_does_not_start_a_refused_plan(with_uv):
     assert printed.returncode == 0
     assert "because uv refuses it: Because" in " ".join(printed.stdout.split())
     assert "--apply" not in printed.stdout
+    assert "tfdoctor fix --tensorflow" in printed.stdout
     done = with_uv.fix("--apply", "--yes", "--format", "json")
     outcome = json.loads(done.stdout)["fix"]
     assert (done.returncode, outcome["plan"]["confirmation"]["status"]) == (1, "refused")

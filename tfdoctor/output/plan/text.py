@@ -9,6 +9,10 @@ from tfdoctor.output.plan.shells import commands, lasting_lines
 from tfdoctor.output.plan.wording import heading
 
 _HOW = "\nTo carry it out: tfdoctor fix --apply{0}\nFor a script:    tfdoctor fix --format sh{0}\n"
+_INSTEAD = """
+Change or remove the package that the installer names, and run tfdoctor fix again.
+Or leave this environment as it is, and make a new one: tfdoctor fix --tensorflow VERSION
+"""
 _HOW_ON_WINDOWS = (
     "\nThe commands are for PowerShell. For a script: tfdoctor fix --format powershell{0}\n"
 )
@@ -20,7 +24,7 @@ def render(plan: Plan, options: RenderOptions) -> str:
         text += (_HOW_ON_WINDOWS if plan.for_windows else _HOW).format(
             printable(options.same_target)
         )
-    return text
+    return text + _INSTEAD if plan.is_refused else text
 
 
 def laid_out(plan: Plan, layout: Layout) -> str:
