@@ -19,7 +19,7 @@ from .stride import stride
 
 SPOOL = os.environ.get("TFDOCTOR_SPOOL", "")
 _MOST_UNREAD = 2000
-_SHARE_OF_TIME = 0.001  # that messages may take in a long run
+_SHARE_OF_TIME = 0.0004  # that messages may take in a long run
 _CLOCK_PERIOD = 0.5  # seconds; a reading opens a file for each thread
 
 

@@ -38,7 +38,12 @@ class Stopwatch:
                 return None  # a loader or a callback that works in the background
             self.owner = get_ident()
         self.entries[phase] += 1
-        self.switch(phase)
+        now = monotonic()
+        if now - self._since < _BRIEF:  # as in `switch`, since a call would cost as much again
+            self._brief[previous] += now - self._since
+            self._since, self.phase = now, phase
+        else:
+            self.switch(phase)
         return previous
 
     def switch(self, phase: int) -> None:

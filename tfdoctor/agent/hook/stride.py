@@ -8,7 +8,7 @@ from time import monotonic, process_time
 from typing import Any, Callable, List, Optional, Set, Tuple
 
 _SECONDS = 0.2  # between two steps that get the hook's full attention
-_LONGEST = 100
+_LONGEST = 125  # a stride's losses must fit among those that are kept
 _MOST_STRETCH = 5
 
 

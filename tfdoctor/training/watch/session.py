@@ -18,7 +18,7 @@ from tfdoctor.training.watch.watcher import Watcher
 
 T = TypeVar("T")
 
-_SHARE_OF_TIME = 0.001  # of one CPU, for looking at the program and judging it
+_SHARE_OF_TIME = 0.0007  # of one CPU, for looking at the program and judging it
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
 _LOG_PERIOD = 5.0
 _SAVE_PERIOD = 60.0
