@@ -49,8 +49,8 @@ def hook_calls(hook: Hook, module: Any) -> None:
         observed = hook.observing(original, _call_begins, ends, COMPUTE)
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            is_step = stride.functions and stride.left and id(args[0]) in stride.functions
-            may_pass = stride.ignores_calls or is_step or (stride.left and stride.batch_end)
+            is_step = stride.left and id(args[0]) in stride.functions
+            may_pass = is_step or stride.ignores_calls or (stride.left and stride.batch_end)
             is_outermost = not stride.calling and stopwatch.phase != STARTUP
             passes = may_pass and is_outermost and get_ident() == stopwatch.owner
             previous = stopwatch.enter(COMPUTE) if passes and is_step else None

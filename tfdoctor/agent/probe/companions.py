@@ -96,9 +96,10 @@ def _required(package: Facts) -> List[str]:
 
 def _lower_bounds(package: Facts, names: Set[str]) -> Iterator[Tuple[str, List[int]]]:
     for text in package["requires"]:
-        found = _name_in(text) in names and _LOWER_BOUND.fullmatch(text)
+        name = _name_in(text)
+        found = name in names and _LOWER_BOUND.fullmatch(text)
         if found:
-            yield _name_in(text), version_numbers(found.group(1))
+            yield name, version_numbers(found.group(1))
 
 
 def _name_in(requirement: str) -> str:

@@ -78,6 +78,7 @@ class ProcessTree:
 
 def oom_kills() -> int | None:
     """How many processes the kernel has killed for memory, under a cgroup's limit or without."""
+    # Not `read_sizes`, which would parse all the other lines at each look.
     found = re.search(r"^oom_kill (\d+)", read("/proc/vmstat") or "", re.MULTILINE)
     return int(found[1]) if found else None
 

@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -57,7 +58,7 @@ def _in_callee(
     """Where the statement gives one of `names` to a function of the same file, which stores it."""
     match statement:
         case ast.Expr(value=ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) as call):
-            callees = [n for n in ast.walk(module) if isinstance(n, _FUNCTIONS) and n.name == name]
+            callees = _functions_in(module).get(name, [])
         case _:
             return None
     if len(callees) != 1:
@@ -71,6 +72,15 @@ def _in_callee(
         if any(_shares(value, given) for value in _stored_values(node)):
             return _moved(place, node)
     return None
+
+
+@lru_cache(maxsize=16)
+def _functions_in(module: ast.AST) -> dict[str, list[ast.FunctionDef | ast.AsyncFunctionDef]]:
+    by_name = defaultdict(list)
+    for node in ast.walk(module):
+        if isinstance(node, _FUNCTIONS):
+            by_name[node.name].append(node)
+    return by_name
 
 
 def _stored_values(statement: ast.AST) -> Iterator[ast.expr]:

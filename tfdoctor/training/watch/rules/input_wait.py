@@ -38,11 +38,12 @@ def input_bound(history: History, context: Context) -> Judgement | None:
     on_gpu = gpu_seconds(history, context)
     waits = [*_waits_for_tf_data(history, on_gpu), *_waits_for_own_loader(history)]
     waits = sorted((wait for wait in waits if wait.seconds > 0), key=lambda wait: -wait.seconds)
-    return next(filter(None, (_judged(wait, history, context) for wait in waits)), None)
+    judged = (_judged(wait, on_gpu or 0, history, context) for wait in waits)
+    return next(filter(None, judged), None)
 
 
-def _judged(wait: _Wait, history: History, context: Context) -> Judgement | None:
-    ledger, stage, on_gpu = history.ledger, wait.stage, gpu_seconds(history, context) or 0
+def _judged(wait: _Wait, on_gpu: float, history: History, context: Context) -> Judgement | None:
+    ledger, stage = history.ledger, wait.stage
     cpus = cpus_for(history.latest.threads, context.cpu_quota) or 1
     # More workers help only while there are CPUs for them, and while the GPU has time to spare.
     least = max((after_startup(ledger.cpu) + ledger.clock.children_cpu) / cpus, on_gpu)

@@ -19,7 +19,7 @@ _SLOWER = {
     ("float16", "convolution"): 3.0,
     ("bfloat16", "convolution"): 5.0,
 }
-_OLD_FLOAT16_PRODUCT = 40.0  # before 2.16 it converts each value again and again
+_OLD_FLOAT16_PRODUCT = 40.0  # before 2.16; 2.4 and 2.15 were slower than this
 _LEAST_CPU_SECONDS = 0.5
 _LASTING = 20  # steps; a scaled loss overflows now and then, and recovers
 _CURES = {
