@@ -29,6 +29,7 @@ def places(folder, source, mark):
         "def note(a):\n    kept.append(a[0])  # keeps\nout = model(x)  # made\nnote(out)",
         "def update(self, a):\n    self.all.append(a)  # keeps\nlog.update(model(x))  # made",
         "def note(a, b):\n    kept.append(a)\nout = model(x)  # made\nnote(1, out)",
+        "def note(a):\n    kept.append(a)\nfill(table)  # made\nnote(1)",
         "out = model(x)  # made\nkept.append(out.copy())",
         "out = model(x)  # made\ndef other(out):\n    kept.append(out)",
         "def f():\n    self.out = model(x)  # made\nkept.append(f())  # made",

@@ -37,7 +37,7 @@ def build_report(watcher: Watcher, selection: Selection, budget: Budget, chart: 
         facts=(
             *_facts(watcher),
             *chart,
-            *_hints(watcher, budget, findings),
+            *_hints(watcher, budget, everything),
             *_blind_spots(watcher, checks),
         ),
         extra={"run": _run_data(watcher, budget, findings)},

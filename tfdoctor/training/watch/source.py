@@ -66,7 +66,7 @@ def _in_callee(
     parameters = [each.arg for each in callees[0].args.args]
     parameters = parameters[1:] if isinstance(call.func, ast.Attribute) else parameters
     given = {
-        p for p, v in zip(parameters, call.args, strict=False) if not names or _shares(v, names)
+        p for p, v in zip(parameters, call.args, strict=False) if names is None or _shares(v, names)
     }
     for node in _statements_in(callees[0]):
         if any(_shares(value, given) for value in _stored_values(node)):
